@@ -47,7 +47,8 @@ impl Document {
 
     fn read(text: &str, options: Options, allows_several: bool) -> Result<Vec<Self>, ReadError> {
         let parsed = read::parse(text, options, allows_several)?;
-        let (text, format) = (Arc::<str>::from(text), options.format);
+        let text = Arc::<str>::from(text);
+        let format = options.format;
         let document = |(root, comments)| Self {
             text: Arc::clone(&text),
             format,

@@ -36,10 +36,8 @@ impl Utf16Index {
     /// The byte offset of the character that holds the unit number `units`, or the end of a text that is shorter.
     pub fn offset(&self, text: &str, units: usize) -> usize {
         let block = self.before_block.partition_point(|&before| before <= units) - 1;
-        let (start, mut seen) = (
-            (block * BLOCK_BYTES).min(text.len()),
-            self.before_block[block],
-        );
+        let start = (block * BLOCK_BYTES).min(text.len());
+        let mut seen = self.before_block[block];
         let length = text.as_bytes()[start..].iter().position(|byte| {
             seen += units_from(byte);
             seen > units
@@ -55,7 +53,8 @@ mod tests {
     #[test]
     fn it_agrees_with_counting_from_the_start() {
         for text in [String::new(), "a".repeat(512), "aé€😀\n".repeat(300)] {
-            let (index, mut units) = (Utf16Index::new(&text), 0);
+            let index = Utf16Index::new(&text);
+            let mut units = 0;
             for (offset, character) in text.char_indices() {
                 for inside in 0..character.len_utf8() {
                     assert_eq!(index.units(&text, offset + inside), units);

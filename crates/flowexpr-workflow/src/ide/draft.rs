@@ -123,8 +123,8 @@ impl Repairer {
 
     /// The guesses to try. Those that keep the most of the text come first.
     fn guesses(&self) -> Vec<Guess> {
-        let (whole_line, mut guesses) =
-            (Unclosed::after(&self.text[self.line.clone()]), Vec::new());
+        let whole_line = Unclosed::after(&self.text[self.line.clone()]);
+        let mut guesses = Vec::new();
         let is_in_open_string = self.open.quote.is_some() && whole_line.quote.is_some();
         guesses.extend((!is_in_open_string).then(Guess::default));
         if !self.text[self.caret..self.line.end].trim().is_empty() {
@@ -154,7 +154,8 @@ impl Repairer {
 
     /// In JSON, what balances the file if the caret's line ends at the caret. It may close what earlier lines opened.
     fn balancing_ending(&self) -> Option<String> {
-        let (before, after) = (&self.text[..self.caret], &self.text[self.line.end..]);
+        let before = &self.text[..self.caret];
+        let after = &self.text[self.line.end..];
         let open = (self.options.format == Format::Json).then(|| Unclosed::after(before))?;
         let left_open = Unclosed::after(&[before, &open.closers(0), after].concat())
             .brackets
@@ -189,8 +190,9 @@ impl Repairer {
         ];
         let mut source = self.text.clone();
         blank(&mut source, self.caret..guess.blanked_to.max(self.caret));
-        let (mut text, mut inserted, mut copied) =
-            (String::with_capacity(source.len() + 16), Vec::new(), 0);
+        let mut text = String::with_capacity(source.len() + 16);
+        let mut inserted = Vec::new();
+        let mut copied = 0;
         for (at, new) in insertions {
             text += &source[copied..at];
             inserted.push(text.len()..text.len() + new.len());

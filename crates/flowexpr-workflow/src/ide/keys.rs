@@ -69,7 +69,8 @@ impl<'t> KeyPlace<'t> {
 
     /// Parses the file with a whole entry at this place, and gives an offset inside the key of that entry.
     pub fn read(&self, yaml_version: YamlVersion) -> Option<(Document, usize)> {
-        let (before, after) = (&self.text[..self.span.start], &self.text[self.span.end..]);
+        let before = &self.text[..self.span.start];
+        let after = &self.text[self.span.end..];
         let quote = if self.is_json { "\"" } else { "" };
         // The author of JSON has yet to type the commas around a new entry.
         let comma = |is_wanted: bool| if self.is_json && is_wanted { "," } else { "" };

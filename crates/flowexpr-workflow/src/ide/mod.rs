@@ -132,7 +132,8 @@ impl<'p> FileAssistant<'p> {
         document: &Document,
         caret: usize,
     ) -> Vec<OfferedKey> {
-        let (top, mut all) = (document.root(), Vec::<OfferedKey>::new());
+        let top = document.root();
+        let mut all = Vec::<OfferedKey>::new();
         let formats = BuiltinFormat::all().filter(|format| {
             // It has the files of `flow`, and is chosen only by name.
             format.dialect() != Dialect::FlowCore

@@ -16,8 +16,9 @@ impl Unclosed {
     /// Scans `text`, which starts between two values or at the start of a line. Inside a scalar without quotes, nothing
     /// opens.
     pub fn after(text: &str) -> Self {
-        let (mut open, mut in_plain, mut chars) =
-            (Self::default(), false, text.char_indices().peekable());
+        let mut open = Self::default();
+        let mut in_plain = false;
+        let mut chars = text.char_indices().peekable();
         while let Some((at, next)) = chars.next() {
             let follower = chars.peek().map(|&(_, follower)| follower);
             let is_spaced = follower.is_none_or(char::is_whitespace);
@@ -33,7 +34,8 @@ impl Unclosed {
                 _ if in_plain || next.is_whitespace() || next == '-' && is_spaced => {}
                 (None, '"' | '\'') => open.quote = Some(next),
                 (None, '{') if follower == Some('{') && open.brackets.is_empty() => {
-                    (open.bare_interpolation, in_plain) = (Some(at), true);
+                    open.bare_interpolation = Some(at);
+                    in_plain = true;
                 }
                 (None, '{') => open.brackets.push('}'),
                 (None, '[') => open.brackets.push(']'),

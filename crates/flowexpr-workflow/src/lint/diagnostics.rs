@@ -266,7 +266,8 @@ impl<'d> Diagnostics<'d> {
         site: &Site<'_>,
         underline: Underline<'_>,
     ) -> &mut Finding {
-        let (document, node) = (self.document, site.node);
+        let document = self.document;
+        let node = site.node;
         let mut diagnostic = match underline {
             Underline::InString if site.has_text() => {
                 document.locate_in_string(site, self.offsets(node), diagnostic)

@@ -178,11 +178,9 @@ impl Finding {
     /// Adds a fix that someone should confirm, if there is one. Its span counts bytes of the file.
     pub(crate) fn guess(&mut self, fix: Option<Fix>) -> &mut Self {
         if fix.is_some() {
-            (
-                self.diagnostic.fix,
-                self.diagnostic.fix_is_guess,
-                self.fix_is_safe,
-            ) = (fix, true, false);
+            self.diagnostic.fix = fix;
+            self.diagnostic.fix_is_guess = true;
+            self.fix_is_safe = false;
         }
         self
     }
@@ -203,7 +201,8 @@ impl Finding {
 
     /// Adds a fix that cannot change the meaning of a file that works. `span` counts bytes of the file.
     pub(crate) fn safe_fix(&mut self, fix: Fix) -> &mut Self {
-        (self.diagnostic.fix, self.fix_is_safe) = (Some(fix), true);
+        self.diagnostic.fix = Some(fix);
+        self.fix_is_safe = true;
         self.diagnostic.fix_is_guess = false;
         self
     }

@@ -68,7 +68,9 @@ pub fn apply_fixes(text: &str, findings: &[Finding]) -> (String, usize) {
     });
 
     let body = without_bom(text);
-    let (mut fixed, mut copied, mut edits) = (text[..text.len() - body.len()].to_owned(), 0, 0);
+    let mut fixed = text[..text.len() - body.len()].to_owned();
+    let mut copied = 0;
+    let mut edits = 0;
     for fix in fixes {
         if let Some((before, old)) = body
             .get(copied..fix.span.start)
@@ -76,7 +78,8 @@ pub fn apply_fixes(text: &str, findings: &[Finding]) -> (String, usize) {
             && old != fix.replacement
         {
             fixed.extend([before, &fix.replacement]);
-            (copied, edits) = (fix.span.end, edits + 1);
+            copied = fix.span.end;
+            edits = edits + 1;
         }
     }
     (fixed + &body[copied..], edits)

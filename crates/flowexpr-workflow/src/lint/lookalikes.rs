@@ -50,7 +50,9 @@ pub(crate) fn cleaned(text: &str) -> Cow<'_, str> {
 
 /// The first lookalike outside the text of a value or a comment, with its offset. There it breaks the syntax.
 pub(crate) fn first_in_syntax(text: &str) -> Option<(usize, char)> {
-    let (mut in_value, mut in_string, mut previous) = (false, false, '\n');
+    let mut in_value = false;
+    let mut in_string = false;
+    let mut previous = '\n';
     for (at, c) in text.char_indices() {
         if stand_in(c).is_some() && (c == '\0' || !in_value && !in_string) {
             return Some((at, c));

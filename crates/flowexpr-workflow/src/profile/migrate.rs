@@ -27,7 +27,8 @@ impl Profile {
 
 /// Gives `None` if the text cannot be parsed.
 fn migrated(text: &str) -> Option<(String, usize)> {
-    let (mut text, mut count) = (text.to_owned(), 0);
+    let mut text = text.to_owned();
+    let mut count = 0;
     let engine = Engine::new(Dialect::Flow).with_shared_budget();
     for _ in 0..MOST_ROUNDS {
         let written = ProfileFile::parse(&text, &Dialect::ALL.map(Dialect::name)).ok()?;

@@ -283,7 +283,9 @@ impl<'p> Planner<'p> {
 
     /// Adds an edge of plain order to the outline, or with `jump` one that a run jumps along.
     pub fn edge(&mut self, from: &str, to: &str, jump: Option<&str>) {
-        let (from, to, jump) = (from.to_owned(), to.to_owned(), jump.map(str::to_owned));
+        let from = from.to_owned();
+        let to = to.to_owned();
+        let jump = jump.map(str::to_owned);
         self.outline.edges.push(Edge {
             from,
             to,

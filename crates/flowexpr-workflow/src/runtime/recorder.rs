@@ -167,7 +167,8 @@ impl Recorder {
 
     /// Does as [`store`](Self::store) does, for a value that [`learn_secrets`](Self::learn_secrets) has already seen.
     pub fn store_learned(&self, path: &[&str], value: Data) -> Result<(), Fault> {
-        let (mut context, mut records) = (self.context(), self.shared.records());
+        let mut context = self.context();
+        let mut records = self.shared.records();
         records.snapshots.record(path, &value);
         records.strings.add(&value);
         records.secrecy.note_stored(&value);
@@ -273,7 +274,8 @@ impl Recorder {
 
     /// Gives a fingerprint of all that `field` reads of `context`, if the run has a journal.
     pub fn fingerprint_of_reads(&self, field: &Field, context: &Context) -> Option<Data> {
-        let (program, evaluation) = (field.compiled().ok()?, self.evaluation(context, true)?);
+        let program = field.compiled().ok()?;
+        let evaluation = self.evaluation(context, true)?;
         self.fingerprint(|prints| prints.of_reads(program, evaluation))
     }
 
@@ -310,7 +312,8 @@ impl Recorder {
             .copied()
             .chain([position as u32])
             .collect();
-        let (secrets, derived) = (self.secrets.clone(), self.derived.clone());
+        let secrets = self.secrets.clone();
+        let derived = self.derived.clone();
         Self {
             shared: self.shared.clone(),
             secrets,
@@ -397,7 +400,8 @@ impl Recorder {
                 records.budget.hold(table_bytes(steps))?;
             }
         }
-        let (program, shown) = (field.compiled()?, shown.unwrap_or_else(|| value.clone()));
+        let program = field.compiled()?;
+        let shown = shown.unwrap_or_else(|| value.clone());
         let may_read_unlisted = records.secrecy.has_unlisted;
         drop(records);
         let masked = if may_read_unlisted {

@@ -99,7 +99,8 @@ impl Fault {
         let diagnostic = self
             .diagnostic
             .get_or_insert_with(|| Diagnostic::new(Severity::Warning, code, &self.message).into());
-        (diagnostic.severity, diagnostic.code) = (Severity::Warning, code.into());
+        diagnostic.severity = Severity::Warning;
+        diagnostic.code = code.into();
         Self {
             code: code.into(),
             ..self

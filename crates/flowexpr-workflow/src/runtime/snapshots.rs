@@ -58,7 +58,9 @@ impl Snapshots {
 
     /// Rebuilds the states, and gives a function that puts them in the places of their placeholders.
     pub fn restorer(&self) -> impl Fn(&Data) -> Data {
-        let (mut context, mut applied, mut states) = (Context::new(), 0, HashMap::new());
+        let mut context = Context::new();
+        let mut applied = 0;
+        let mut states = HashMap::new();
         // These changes all succeeded when the run made them.
         _ = context.set(&["steps"], self.first.clone().unwrap_or_default());
         for (placeholder, changes) in &self.placeholders {

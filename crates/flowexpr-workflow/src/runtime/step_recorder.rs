@@ -71,7 +71,8 @@ impl StepRecorder {
 
     /// Evaluates a condition, and notes the verdict.
     pub fn test(&self, field: &Field, context: &Context) -> Result<bool, Fault> {
-        let (recorder, program) = (&self.recorder, field.compiled()?);
+        let recorder = &self.recorder;
+        let program = field.compiled()?;
         let holds = recorder.evaluate(field, context, |_, value, _| {
             Ok(matches!(value, Value::Bool(true)))
         });
@@ -105,10 +106,8 @@ impl StepRecorder {
             None
         };
         let (sender, receiver) = oneshot::channel();
-        let (step, order) = (
-            self.update(|step| step.name.clone()),
-            self.recorder.branch().order,
-        );
+        let step = self.update(|step| step.name.clone());
+        let order = self.recorder.branch().order;
         self.start();
         let shared = self.recorder.shared.clone();
         let mut records = self.recorder.shared.records();
@@ -184,8 +183,9 @@ impl StepRecorder {
             if fault.step.is_none() {
                 (fault.step, fault.step_name) = (Some(step.id.clone()), Some(step.name.clone()));
             }
-            (step.status, step.error, step.was_reached) =
-                (Status::Failed, Some(fault.clone()), true);
+            step.status = Status::Failed;
+            step.error = Some(fault.clone());
+            step.was_reached = true;
         });
         // A limit that was passed is blamed on the first step that it fails.
         self.recorder.budget(|budget| {

@@ -16,8 +16,10 @@ pub(super) type TaskSteps<'s> = IndexMap<&'s str, String>;
 impl Scenario {
     /// Checks the names of the roots and the keys of the results.
     pub(super) fn fit(&self, subject: &Subject) -> Result<TaskSteps<'_>, Misfit> {
-        let (outline, mut task_steps) = (subject.outline(), TaskSteps::new());
-        let (capacities, mut step_of_task) = (capacities(outline), None);
+        let outline = subject.outline();
+        let mut task_steps = TaskSteps::new();
+        let capacities = capacities(outline);
+        let mut step_of_task = None;
         for (id, given) in &self.results {
             let refuse = |code, message| self.misfit(&["results", id], code, message);
             if !capacities.contains_key(id.as_str()) {

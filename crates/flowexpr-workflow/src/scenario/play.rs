@@ -64,7 +64,8 @@ impl<'s> Player<'s> {
     /// Plays the scenario. It masks only `secrets`, and not the paths that declared types mark.
     pub fn play(&self, secrets: &Secrets, explains: bool) -> Result<DryRun, Misfit> {
         let scenario = self.scenario;
-        let (inputs, roots) = (scenario.inputs.clone(), scenario.roots.clone());
+        let inputs = scenario.inputs.clone();
+        let roots = scenario.roots.clone();
         let start = Start {
             roots,
             secrets: secrets.clone(),
@@ -95,7 +96,8 @@ impl<'s> Player<'s> {
     /// Runs `workflow` on the scenario's results. It always takes the first task in the order of the report, so that a
     /// step's results go to its visits and items in that order, however many are open at once.
     fn drive(&self, workflow: &Workflow, start: Start) -> DryRun {
-        let (scenario, mut run) = (self.scenario, workflow.start_exactly(start));
+        let scenario = self.scenario;
+        let mut run = workflow.start_exactly(start);
         let (mut turns, mut used) = (HashMap::<String, usize>::new(), HashSet::new());
         while let Some(task) = run
             .first_ready()

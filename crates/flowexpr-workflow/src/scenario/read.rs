@@ -38,7 +38,8 @@ impl Scenario {
         let document = document.map_err(unreadable)?;
         let data = document.to_data().map_err(unreadable)?;
 
-        let (validator, top) = (Validator(&document), Site::top(document.root()));
+        let validator = Validator(&document);
+        let top = Site::top(document.root());
         validator.keys(&top, "a scenario", &keys::TOP)?;
         top.get("roots")
             .map(|roots| validator.map(&roots, "`roots`"))

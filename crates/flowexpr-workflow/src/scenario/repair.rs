@@ -173,7 +173,8 @@ impl Search<'_> {
             .collect();
         let segments: HashSet<_> = reads.iter().flat_map(|read| &read.0).collect();
         let is_read = |segment: &Segment| segments.contains(segment);
-        let (literals, shapes) = (self.literals(suspects, &segments), shapes(&reads));
+        let literals = self.literals(suspects, &segments);
+        let shapes = shapes(&reads);
 
         let mut leaves = Vec::new();
         for (key, part) in
@@ -324,10 +325,8 @@ fn suspects<'s>(subject: &'s Subject, report: &Report) -> Vec<&'s Expression> {
 /// The number or duration that `word` spells, and values on both sides of it.
 fn around(word: &str) -> Vec<Data> {
     let evaluate = |source: String| {
-        let (program, scratch) = (
-            Engine::new(Dialect::Flow).expression(&source).ok()?,
-            Scratch::new(),
-        );
+        let program = Engine::new(Dialect::Flow).expression(&source).ok()?;
+        let scratch = Scratch::new();
         program
             .to_data(program.run("{}", &scratch).result.ok()?)
             .ok()

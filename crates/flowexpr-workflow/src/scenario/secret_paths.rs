@@ -64,7 +64,8 @@ impl Scenario {
     }
 
     fn places(&self, subject: &Subject) -> Vec<Place<'_>> {
-        let (layout, outline) = (subject.layout(), subject.outline());
+        let layout = subject.layout();
+        let outline = subject.outline();
         let root = |name: &str, value| (key_path(&[name]), value);
         let mut places: Vec<_> = layout
             .inputs

@@ -188,7 +188,8 @@ impl Subject {
 impl<'s> Skeleton<'s> {
     /// Starts from what the file declares, before any read is added.
     fn declared(subject: &'s Subject) -> Self {
-        let (outline, layout) = (subject.outline(), subject.layout());
+        let outline = subject.outline();
+        let layout = subject.layout();
         let steps = outline.steps.iter().filter(|step| step.takes_result);
         let derived_roots = outline.derived_roots.iter().map(String::as_str);
         Self {

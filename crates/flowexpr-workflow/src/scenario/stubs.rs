@@ -48,7 +48,8 @@ impl Scenario {
             .filter(|_| !filter.has_code())
         {
             Some(stubs) => {
-                let (name, stubs) = (filter.name().to_owned(), stubs.clone());
+                let name = filter.name().to_owned();
+                let stubs = stubs.clone();
                 filter
                     .clone()
                     .with_code(move |input, args| answer(&name, &stubs, input, args))

@@ -235,7 +235,8 @@ impl Admitted {
 
     /// Runs the program on the values of its names. A name that is absent is an error only if it is read.
     pub fn activate<'a>(&self, env: impl Into<Input<'a>>) -> Activation {
-        let (env, consumer) = (env.into(), &self.consumer);
+        let env = env.into();
+        let consumer = &self.consumer;
         let (result, fuel) = Scratch::with(|scratch| {
             let outcome = self.program.run(env, scratch);
             (

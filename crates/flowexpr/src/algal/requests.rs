@@ -74,7 +74,8 @@ impl Evaluator {
     }
 
     fn run(&self, request: Value<'_>, burned: &mut u64) -> Result<Data, Error> {
-        let (source, no_env) = (program_of(request)?, Context::new());
+        let source = program_of(request)?;
+        let no_env = Context::new();
         let env: Input<'_> = match field(request, "env") {
             None => (&no_env).into(),
             Some(env @ Value::Map(_)) => env.into(),

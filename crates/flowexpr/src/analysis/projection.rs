@@ -160,7 +160,8 @@ impl<'p> ReadPaths<'p> {
     /// Returns what `link`, whose arguments have been visited, needs of its input.
     #[inline(never)]
     fn of_input(&mut self, link: &Link, output: Projection) -> Projection {
-        let (data_flow, nothing) = (link.function.data_flow, Projection::default());
+        let data_flow = link.function.data_flow;
+        let nothing = Projection::default();
         self.calls_host |= link.function.purity == Purity::CallsHost;
         let kept = output.of_element().unwrap_or(&nothing);
         let mut element = nothing.clone();

@@ -299,7 +299,8 @@ impl Engine {
             })?;
             ReadPaths::of(&root).inform_declarations();
         }
-        let (types, finds_all) = (self.settings.types.as_deref(), compiler.faults.is_some());
+        let types = self.settings.types.as_deref();
+        let finds_all = compiler.faults.is_some();
         for (code, finding) in
             typing::check(&root, mode, typing, types, &compiler.sources, finds_all)
         {

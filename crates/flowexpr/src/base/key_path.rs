@@ -42,7 +42,8 @@ impl KeyPath {
         } else {
             format!(".{text}")
         };
-        let (mut rest, mut segments) = (dotted.as_str(), Vec::new());
+        let mut rest = dotted.as_str();
+        let mut segments = Vec::new();
         while !rest.is_empty() {
             let (segment, after) = first_segment(rest)?;
             segments.push(segment);

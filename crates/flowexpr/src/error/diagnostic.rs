@@ -109,7 +109,8 @@ impl Diagnostic {
     #[doc(hidden)]
     pub fn render_at(&self, origin: &str, line: usize, column: usize, colour: bool) -> String {
         const REACH: usize = 200;
-        let (source, breaks) = (&*self.source, ['\n', '\r']);
+        let source = &*self.source;
+        let breaks = ['\n', '\r'];
         let start = source.floor_char_boundary(self.span.start);
         let before = &source[source.floor_char_boundary(start.saturating_sub(REACH))..start];
         let before = before.rsplit(breaks).next().unwrap_or_default().len();

@@ -168,7 +168,8 @@ fn call<'a>(m: &mut Machine<'a>, &input: &Value<'a>, link: &'a Link) -> Evaluate
         }
         Err(error) => return Err(error.in_phase(Phase::Run).with_origin(Origin::Host).into()),
     };
-    let (limits, arena) = (m.meter.limits, m.arena());
+    let limits = m.meter.limits;
+    let arena = m.arena();
     let output = export(
         output.to_value(),
         &mut ToArena {

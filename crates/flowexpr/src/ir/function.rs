@@ -437,7 +437,8 @@ impl Function {
         count: usize,
         shown_input: usize,
     ) -> Result<(), Error> {
-        let (least, most) = (least + shown_input, most.saturating_add(shown_input));
+        let least = least + shown_input;
+        let most = most.saturating_add(shown_input);
         let wanted = match (least, most) {
             _ if (least..=most).contains(&count) => return Ok(()),
             (0, 0) => "no arguments".to_owned(),

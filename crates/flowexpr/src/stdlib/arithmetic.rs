@@ -63,7 +63,8 @@ fn on_others<'a>(
         }
         (Add | Subtract, instant @ (Timestamp(_) | Str(_)), Duration(duration))
         | (Add, Duration(duration), instant @ (Timestamp(_) | Str(_))) => {
-            let (instant, sign) = (instant.timestamp(m)?, if operation == Add { 1 } else { -1 });
+            let instant = instant.timestamp(m)?;
+            let sign = if operation == Add { 1 } else { -1 };
             let unix_nanos = instant.unix_nanos() + sign * i128::from(duration.0) * NANOS_PER_MILLI;
             Timestamp(zone::view_like(instant, unix_nanos, &mut m.meter)?)
         }
@@ -88,7 +89,8 @@ fn mismatch(operation: Arithmetic, left: Value<'_>, right: Value<'_>) -> Error {
         }
         _ => None,
     };
-    let (left, right) = (left.described(), right.described());
+    let left = left.described();
+    let right = right.described();
     Error::mistyped(match operation {
         Add => format!("cannot add {left} and {right}"),
         Subtract => format!("cannot subtract {right} from {left}"),

@@ -197,7 +197,8 @@ fn first_among<'a, P: DataRef<'a>>(
     link: &'a Link,
     wanted: bool,
 ) -> Result<Option<P>, Error> {
-    let (mut found, on_entry) = (None, Meter::reach_price(places.len()));
+    let mut found = None;
+    let on_entry = Meter::reach_price(places.len());
     ElementTest {
         on_entry,
         ..ElementTest::of(link)
@@ -229,10 +230,8 @@ fn values_for<'a>(
 
 fn group_by<'a>(m: &mut Machine<'a>, &input: &Value<'a>, link: &'a Link) -> Evaluated<'a> {
     let arena = m.arena();
-    let (mut by_key, mut groups) = (
-        MapBuilder::new(0, arena),
-        bumpalo::collections::Vec::new_in(arena),
-    );
+    let mut by_key = MapBuilder::new(0, arena);
+    let mut groups = bumpalo::collections::Vec::new_in(arena);
     let mut key = Value::Null;
     with_data_refs!(
         input.list()?,

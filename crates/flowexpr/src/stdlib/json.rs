@@ -80,7 +80,9 @@ fn read_if_json<'a>(m: &mut Machine<'a>, text: &'a str) -> Result<Option<Value<'
 fn fenced<'a>(m: &mut Machine<'a>, text: &'a str) -> Result<Option<Value<'a>>, Error> {
     m.meter.charge_bytes(4 * text.len())?;
     // An open block has its mark, and the offset at which its content starts.
-    let (mut found, mut open, mut offset) = (None, None, 0);
+    let mut found = None;
+    let mut open = None;
+    let mut offset = 0;
     for line in pieces_of(text, "\n") {
         m.meter.charge(2)?;
         let next_line = offset + line.len() + 1;
@@ -106,7 +108,8 @@ fn fenced<'a>(m: &mut Machine<'a>, text: &'a str) -> Result<Option<Value<'a>>, E
 
 /// Returns the text from the first `{` to the last `}`, unless it seems to be an element of a list.
 fn braced(text: &str) -> Option<&str> {
-    let (start, end) = (text.find('{')?, text.rfind('}')?);
+    let start = text.find('{')?;
+    let end = text.rfind('}')?;
     let count = |bracket| memchr::memchr_iter(bracket, &text.as_bytes()[..start]).count();
     text.get(start..=end).filter(|_| count(b'[') <= count(b']'))
 }

@@ -159,10 +159,8 @@ fn sum<'a>(m: &mut Machine<'a>, &input: &Value<'a>) -> Evaluated<'a> {
 
 #[inline(always)]
 fn slice<'a>(m: &mut Machine<'a>, &input: &Value<'a>, args: &[Value<'a>]) -> Evaluated<'a> {
-    let (start, end) = (
-        args[0].int()?,
-        args.get(1).map_or(Ok(i64::MAX), |end| end.int())?,
-    );
+    let start = args[0].int()?;
+    let end = args.get(1).map_or(Ok(i64::MAX), |end| end.int())?;
     match input {
         Value::List(list) => {
             let length = list.len() as i64;
@@ -221,7 +219,8 @@ fn range<'a>(m: &mut Machine<'a>, start: Value<'a>, end: Value<'a>) -> Evaluated
         _ => bound.int().map(i128::from),
     };
     start.int().and(end.int())?;
-    let (start, end) = (exact(start)?, exact(end)?);
+    let start = exact(start)?;
+    let end = exact(end)?;
     let count = u64::try_from((end - start).max(0)).unwrap_or(u64::MAX);
     m.meter.charge(count.saturating_mul(STORED_PRICE))?;
     if count > 0 && end - 1 > i128::from(i64::MAX) {
@@ -235,12 +234,15 @@ fn range<'a>(m: &mut Machine<'a>, start: Value<'a>, end: Value<'a>) -> Evaluated
 }
 
 fn chunk<'a>(m: &mut Machine<'a>, &input: &Value<'a>, &size: &Value<'a>) -> Evaluated<'a> {
-    let (list, size) = (input.list()?, size.int()?);
+    let list = input.list()?;
+    let size = size.int()?;
     if size < 1 {
         return Err(Error::argument("the size of a chunk is below 1").into());
     }
-    let (length, size) = (list.len(), usize::try_from(size).unwrap_or(usize::MAX));
-    let (count, arena) = (length.div_ceil(size), m.arena());
+    let length = list.len();
+    let size = usize::try_from(size).unwrap_or(usize::MAX);
+    let count = length.div_ceil(size);
+    let arena = m.arena();
     m.meter.charge_stored(2 * count)?;
     let part =
         |start: usize| Value::List(list.part(start..start + size.min(length - start), arena));
@@ -248,7 +250,8 @@ fn chunk<'a>(m: &mut Machine<'a>, &input: &Value<'a>, &size: &Value<'a>) -> Eval
 }
 
 fn zip<'a>(m: &mut Machine<'a>, &input: &Value<'a>, &other: &Value<'a>) -> Evaluated<'a> {
-    let (list, other) = (input.list()?, other.list()?);
+    let list = input.list()?;
+    let other = other.list()?;
     if list.len() != other.len() {
         return Err(Error::argument("the lists to zip differ in length").into());
     }

@@ -33,8 +33,8 @@ impl<'a> FurtherNames<'a> {
     /// Makes the record of the `listed` entries and these names.
     #[cold]
     fn beside(self, m: &mut Machine<'a>, listed: Map<'a>) -> Result<Map<'a>, Error> {
-        let (mut unlisted, mut aliases) =
-            (MapBuilder::new(0, m.arena()), MapBuilder::new(0, m.arena()));
+        let mut unlisted = MapBuilder::new(0, m.arena());
+        let mut aliases = MapBuilder::new(0, m.arena());
         // The result is a new object, so it does not take over a member that stands for the old one's identity.
         for (key, value) in self
             .unlisted
@@ -46,7 +46,8 @@ impl<'a> FurtherNames<'a> {
         for (alias, key) in self.aliases {
             insert(m, &mut aliases, alias, Value::Str(key))?;
         }
-        let (unlisted, aliases) = (unlisted.finish(), aliases.finish());
+        let unlisted = unlisted.finish();
+        let aliases = aliases.finish();
         let is_plain = unlisted.is_empty() && aliases.is_empty();
         Ok(if is_plain {
             listed
@@ -134,7 +135,8 @@ fn merge_records<'a>(
     other
         .keys()
         .try_for_each(|key| insert(m, &mut listed_later, key, Value::Null))?;
-    let (shadows, listed_later) = (shadows.finish(), listed_later.finish());
+    let shadows = shadows.finish();
+    let listed_later = listed_later.finish();
     let mut listed = MapBuilder::new(0, m.arena());
     for (key, value) in merged.iter() {
         match shadows.get(key).filter(|_| listed_later.get(key).is_none()) {
@@ -168,7 +170,8 @@ pub(super) fn select<'a>(
     keys: Value<'a>,
     keeps_named: bool,
 ) -> Result<Map<'a>, Error> {
-    let (mut named, mut names) = (MapBuilder::new(0, m.arena()), FurtherNames::of(map));
+    let mut named = MapBuilder::new(0, m.arena());
+    let mut names = FurtherNames::of(map);
     let keys = keys.list()?;
     for key in keys.iter() {
         insert(m, &mut named, key.string()?, Value::Null)?;
@@ -179,7 +182,8 @@ pub(super) fn select<'a>(
             insert(m, &mut named, key, Value::Null)?;
         }
     }
-    let (named, mut selected) = (named.finish(), MapBuilder::new(0, m.arena()));
+    let named = named.finish();
+    let mut selected = MapBuilder::new(0, m.arena());
     let is_kept = |key: &str| named.get(key).is_some() == keeps_named;
     for (key, value) in map.iter() {
         m.meter.charge(1 + Meter::bytes_price(key.len()))?;

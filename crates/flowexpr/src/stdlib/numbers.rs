@@ -146,7 +146,8 @@ fn write_rounded(input: Value<'_>, digits: Value<'_>, out: &mut String) -> Resul
             if units < 0 { "-" } else { "" },
         );
         // The scale's leading one keeps the fraction's zeros, and is then dropped.
-        let (mut whole, mut fraction) = (itoa::Buffer::new(), itoa::Buffer::new());
+        let mut whole = itoa::Buffer::new();
+        let mut fraction = itoa::Buffer::new();
         let point = if scale > 1 { "." } else { "" };
         out.extend([
             sign,
@@ -168,11 +169,10 @@ fn write_rounded(input: Value<'_>, digits: Value<'_>, out: &mut String) -> Resul
 
 #[inline(always)]
 fn clamp<'a>(m: &mut Machine<'a>, &input: &Value<'a>, bounds: &[Value<'a>]) -> Evaluated<'a> {
-    let (low, high) = (bounds[0], bounds[1]);
-    let (to_low, to_high) = (
-        order::compare(m, input, low)?,
-        order::compare(m, input, high)?,
-    );
+    let low = bounds[0];
+    let high = bounds[1];
+    let to_low = order::compare(m, input, low)?;
+    let to_high = order::compare(m, input, high)?;
     if order::compare(m, low, high)?.is_gt() {
         return Err(Error::argument("the lower bound is above the upper one").into());
     }

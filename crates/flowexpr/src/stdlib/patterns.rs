@@ -74,11 +74,9 @@ fn with_pattern<'a>(
     work: impl FnOnce(&mut Machine<'a>, &'a str, &Pattern, &'a str) -> Evaluated<'a>,
 ) -> Evaluated<'a> {
     let args = m.arguments(link)?;
-    let (text, source, last) = (
-        input.string()?,
-        args[0].string()?,
-        args[args.len() - 1].string()?,
-    );
+    let text = input.string()?;
+    let source = args[0].string()?;
+    let last = args[args.len() - 1].string()?;
     if let Payload::Pattern(pattern) = &link.payload {
         return work(m, text, pattern, last);
     }
@@ -125,7 +123,8 @@ fn computed<'a>(
 }
 
 fn extract<'a>(m: &mut Machine<'a>, text: &'a str, pattern: &Pattern, _: &str) -> Evaluated<'a> {
-    let (group, mut range) = (usize::from(pattern.groups() > 1), None);
+    let group = usize::from(pattern.groups() > 1);
+    let mut range = None;
     pattern.search(text, group > 0, &mut m.meter, |found, _| {
         range = found.group(group);
         Ok(false)
@@ -141,10 +140,8 @@ fn extract_all<'a>(
     pattern: &Pattern,
     _: &str,
 ) -> Evaluated<'a> {
-    let (group, mut matches) = (
-        usize::from(pattern.groups() > 1),
-        ListBuilder::new(4, m.arena()),
-    );
+    let group = usize::from(pattern.groups() > 1);
+    let mut matches = ListBuilder::new(4, m.arena());
     pattern.search(text, group > 0, &mut m.meter, |found, meter| {
         meter.charge_stored(2)?;
         matches.push(Value::Str(&text[found.group(group).unwrap_or_default()]));

@@ -96,7 +96,10 @@ impl<'a> SortKeys<'a> {
     #[inline(always)]
     fn of(m: &mut Machine<'a>, keys: &[Value<'a>]) -> Result<Self, Error> {
         m.meter.charge_stored(keys.len())?;
-        let (mut floats, mut wide_ints, mut timestamps, mut family) = (false, false, false, None);
+        let mut floats = false;
+        let mut wide_ints = false;
+        let mut timestamps = false;
+        let mut family = None;
         for &key in keys {
             let own = Family::of(key)?;
             if *family.get_or_insert(own) != own {
@@ -138,7 +141,8 @@ impl<'a> SortKeys<'a> {
         let text = |at: usize| keys[at].as_str().unwrap_or_default();
         m.meter
             .charge_bytes((0..keys.len()).map(|at| text(at).len()).sum())?;
-        let (mut instants, mut spelling) = (bumpalo::collections::Vec::new_in(m.arena()), None);
+        let mut instants = bumpalo::collections::Vec::new_in(m.arena());
+        let mut spelling = None;
         for at in (0..keys.len()).filter(|&at| Timestamp::resembled_by(text(at))) {
             match Timestamp::parse(text(at)) {
                 Some(instant) => instants.push(ranked(instant.unix_nanos(), at as u32)),
@@ -214,7 +218,8 @@ pub(super) fn sorted_by<'a>(
     let Some(Value::List(first)) = keys.first() else {
         return sorted(m, elements, keys);
     };
-    let (count, width) = (elements.len().min(keys.len()), first.len());
+    let count = elements.len().min(keys.len());
+    let width = first.len();
     let lists = keys[..count]
         .iter()
         .map(|&key| key.list().map_err(|_| unordered(keys[0], key)));
@@ -270,10 +275,8 @@ pub(super) fn sorted<'a>(
 ) -> Evaluated<'a> {
     // A host's list may have changed its length between the reads of the elements and of the keys.
     let count = elements.len().min(keys.len());
-    let (keys, rounds) = (
-        SortKeys::of(m, &keys[..count])?,
-        count.max(1).ilog2() as usize,
-    );
+    let keys = SortKeys::of(m, &keys[..count])?;
+    let rounds = count.max(1).ilog2() as usize;
     m.meter.charge_items(count * rounds / 4)?;
     match keys {
         SortKeys::Ranks(keys) => {

@@ -72,7 +72,8 @@ pub(super) const FILTERS: &[Function] = &[
     .described("The lines, which end at LF or CRLF. A line end at the very end starts no further line.")
     .shown_by(r"'a\r\nb\n' | lines", r#"["a","b"]"#),
     Function::binary("split", &|m, &input, &separator| {
-        let (text, separator) = (m.scan(input)?, m.scan(separator)?);
+        let text = m.scan(input)?;
+let separator = m.scan(separator)?;
         let mut pieces = ListBuilder::new(4, m.arena());
         for piece in pieces_of(text, non_empty(separator, "the separator")?) {
             m.meter.charge_stored(2)?;
@@ -84,7 +85,8 @@ pub(super) const FILTERS: &[Function] = &[
     .described("The pieces between occurrences of `separator`, empty ones too. The separator may not be empty.")
     .shown_by("'a,,b' | split(',')", r#"["a","","b"]"#),
     Function::binary("join", &|m, &input, &separator| {
-        let (list, separator) = (input.list()?, separator.string()?);
+        let list = input.list()?;
+let separator = separator.string()?;
         m.meter.charge((list.len() as u64).saturating_mul(2 + Printer::price(separator.len())))?;
         m.scratch.write(|out| {
             with_values!(list, |values| for (position, item) in values.enumerate() {
@@ -101,7 +103,9 @@ pub(super) const FILTERS: &[Function] = &[
     .described("The text of each element, with `separator` between them.")
     .shown_by("[1, 'b'] | join('-')", "\"1-b\""),
     Function::eager("replace", (2, 2), &|m, &input, args| {
-        let (text, old, new) = (m.scan(input)?, m.scan(args[0])?, args[1].string()?);
+        let text = m.scan(input)?;
+let old = m.scan(args[0])?;
+let new = args[1].string()?;
         if let ([_], [_]) = (old.as_bytes(), new.as_bytes()) {
             // The standard library swaps one byte for another many at a time.
             m.meter.charge(Printer::price(text.len()))?;
@@ -121,7 +125,8 @@ pub(super) const FILTERS: &[Function] = &[
     .noted("literal, all")
     .shown_by("'a b c' | replace(' ', '-')", "\"a-b-c\""),
     Function::binary("compare_version", &|m, &input, &other| {
-        let (left, right) = (input.string()?, other.string()?);
+        let left = input.string()?;
+let right = other.string()?;
         m.meter.charge_bytes(4 * (left.len() + right.len()))?;
         Ok(Value::Int(SemanticVersion::parse(left)?.compare(&SemanticVersion::parse(right)?) as i64))
     })
@@ -152,7 +157,9 @@ pub(crate) fn recase<'a>(
 
 /// Fills the input up to a width, at the given `end`.
 fn pad<'a>(m: &mut Machine<'a>, input: Value<'a>, args: &[Value<'a>], end: Affix) -> Evaluated<'a> {
-    let (text, width, fill) = (m.scan(input)?, args[0].int()?, args[1].string()?);
+    let text = m.scan(input)?;
+    let width = args[0].int()?;
+    let fill = args[1].string()?;
     let width = u64::try_from(width).map_err(|_| Error::argument("the width is negative"))?;
     if fill.parse::<char>().is_err() {
         return Err(Error::argument("the fill is not exactly one code point").into());
@@ -225,7 +232,8 @@ fn non_empty<'t>(text: &'t str, what: &str) -> Result<&'t str, Error> {
 
 /// Splits as `str::split` does, with a searcher that is quick to set up and quick on long texts.
 pub(crate) fn pieces_of<'t>(text: &'t str, separator: &str) -> impl Iterator<Item = &'t str> {
-    let (mut rest, length) = (Some(text), separator.len());
+    let mut rest = Some(text);
+    let length = separator.len();
     std::iter::from_fn(move || {
         let text = rest?;
         let found = match separator.as_bytes() {

@@ -47,7 +47,8 @@ pub(super) const FILTERS: &[Function] = &[
         .noted(r#""day", "week", "month" or "year""#)
         .shown_by("'2027-07-15T12:00:00Z' | start_of('month')", "\"2027-07-01T00:00:00Z\""),
     Function::binary("add_months", &|m, &input, &months| {
-        let (months, instant) = (months.int()?, input.timestamp(m)?);
+        let months = months.int()?;
+let instant = input.timestamp(m)?;
         let local = jiff::Span::new().try_months(months).and_then(|months| instant.local().checked_add(months));
         Ok(Value::Timestamp(zone::resolve_like(instant, local.map_err(|_| Timestamp::out_of_range())?, &mut m.meter)?))
     })
@@ -66,7 +67,8 @@ pub(super) const FILTERS: &[Function] = &[
 ];
 
 fn format_time<'a>(m: &mut Machine<'a>, &input: &Value<'a>, &format: &Value<'a>) -> Evaluated<'a> {
-    let (format, instant) = (format.string()?, input.timestamp(m)?);
+    let format = format.string()?;
+    let instant = input.timestamp(m)?;
     // A directive of five bytes can ask for a width of 255.
     m.meter.charge(4 + 8 * format.len() as u64)?;
     require_directive(format)?;
@@ -122,7 +124,8 @@ fn optional_zone(name: Option<&Value<'_>>, m: &mut Machine<'_>) -> Result<Option
 }
 
 fn parse_time<'a>(m: &mut Machine<'a>, &input: &Value<'a>, args: &[Value<'a>]) -> Evaluated<'a> {
-    let (text, format) = (m.scan(input)?, args[0].string()?);
+    let text = m.scan(input)?;
+    let format = args[0].string()?;
     m.meter.charge(4 + format.len() as u64)?;
     let zone = optional_zone(args.get(1), m)?;
     // The messages of `jiff` quote the text, which is data.
@@ -162,7 +165,8 @@ fn start_of<'a>(m: &mut Machine<'a>, &input: &Value<'a>, args: &[Value<'a>]) -> 
         argument.string()?;
     }
     let unit = args[0].string()?;
-    let (instant, zone) = (input.timestamp(m)?, optional_zone(args.get(1), m)?);
+    let instant = input.timestamp(m)?;
+    let zone = optional_zone(args.get(1), m)?;
     let first_day: fn(Date) -> Date = match unit {
         "day" => |date| date,
         "week" => |date| {

@@ -43,9 +43,11 @@ impl<'t> SemanticVersion<'t> {
     }
 
     pub fn compare(&self, other: &Self) -> Ordering {
-        let (mut left, mut right) = (self.numbers, other.numbers);
+        let mut left = self.numbers;
+        let mut right = other.numbers;
         while !(left.is_empty() && right.is_empty()) {
-            let (one, another) = (take_number(&mut left), take_number(&mut right));
+            let one = take_number(&mut left);
+            let another = take_number(&mut right);
             // Numbers are a few digits long, so comparing them one by one is faster than a call of `memcmp`.
             let order = one
                 .len()
@@ -64,7 +66,8 @@ impl<'t> SemanticVersion<'t> {
 
 /// Takes parts of allowed bytes that are joined by dots from the start of `text`. It fails if one of them is empty.
 fn take_dotted<'t>(text: &mut &'t [u8], is_allowed: impl Fn(u8) -> bool) -> Option<&'t [u8]> {
-    let (mut length, mut is_in_part) = (0, false);
+    let mut length = 0;
+    let mut is_in_part = false;
     for &byte in *text {
         is_in_part = match byte {
             b'.' if is_in_part => false,

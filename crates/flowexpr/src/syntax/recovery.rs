@@ -34,7 +34,9 @@ pub(crate) fn unknown_value(span: Span) -> Expr {
 /// Moves `cursor` from the braces that open a malformed interpolation to the end of those that close it. If a string
 /// or a brace stays open, nothing after it can be trusted, and the cursor moves to the end.
 pub(crate) fn after_interpolation(mut cursor: Cursor<'_>) -> Cursor<'_> {
-    let (text, mut at, mut depth) = (cursor.rest(), 0, 0_usize);
+    let text = cursor.rest();
+    let mut at = 0;
+    let mut depth = 0_usize;
     while let Some(byte) = text.as_bytes().get(at) {
         match byte {
             b'"' | b'\'' => at = string_end(text, at).unwrap_or(text.len()),
@@ -55,7 +57,8 @@ pub(crate) fn after_interpolation(mut cursor: Cursor<'_>) -> Cursor<'_> {
 /// overlaps the other's span, or the text that the other's fix replaces.
 pub(crate) fn distinct(first: &Error, faults: impl IntoIterator<Item = Error>) -> Vec<Error> {
     let follows = |later: &Error, earlier: &Error| {
-        let (later, earlier) = (later.diagnostic(), earlier.diagnostic());
+        let later = later.diagnostic();
+        let earlier = earlier.diagnostic();
         let mut claimed = [&earlier.span]
             .into_iter()
             .chain(earlier.fix.as_ref().map(|fix| &fix.span));

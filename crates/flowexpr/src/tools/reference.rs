@@ -115,7 +115,8 @@ fn function_by_example(function: &Function, dialect: Dialect) -> String {
 
 fn host_filter(filter: &Filter) -> String {
     let arguments: Vec<_> = filter.args.iter().map(|ty| ty.in_full()).collect();
-    let (input, returns) = (filter.input.in_full(), filter.returns.in_full());
+    let input = filter.input.in_full();
+    let returns = filter.returns.in_full();
     let doc: String = filter
         .doc
         .split_whitespace()

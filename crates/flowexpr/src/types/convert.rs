@@ -46,16 +46,15 @@ pub fn convert(value: &(impl ToValue + ?Sized), ty: &Type) -> Result<Data, Error
 impl Type {
     /// The same as [`convert`].
     pub fn convert(&self, value: &(impl ToValue + ?Sized)) -> Result<Data, Error> {
-        let (arena, mut meter) = (
-            Bump::new(),
-            Meter::new(Limits::DEFAULT.fuel, &Limits::DEFAULT),
-        );
+        let arena = Bump::new();
+        let mut meter = Meter::new(Limits::DEFAULT.fuel, &Limits::DEFAULT);
         Data::copy_of(&self.convert_in(&arena, &mut meter, value.to_value(), "the value")?)
     }
 
     /// Returns whether all of `value` fits. The work is paid from `fuel`.
     pub(super) fn admits(&self, value: Value<'_>, fuel: &mut u64) -> bool {
-        let (arena, mut meter) = (Bump::new(), Meter::new(*fuel, &Limits::DEFAULT));
+        let arena = Bump::new();
+        let mut meter = Meter::new(*fuel, &Limits::DEFAULT);
         let fits = Converter::new(self, &arena, &mut meter)
             .convert(value, &[self.root], Projection::whole(), 0)
             .is_ok();
@@ -103,10 +102,8 @@ impl Type {
         };
         let mut ids = TypeIds::from_slice(&[self.root]);
         for (taken, key) in path.iter().enumerate().skip(1) {
-            let (given, keys) = (
-                serialized(value, &ids, &self.graph).unwrap_or(value),
-                std::slice::from_ref(key),
-            );
+            let given = serialized(value, &ids, &self.graph).unwrap_or(value);
+            let keys = std::slice::from_ref(key);
             let nodes = converter
                 .resolve(given, &ids, 0)
                 .map_err(|failure| failed(failure, taken))?;
@@ -285,7 +282,8 @@ impl<'c, 'a> Converter<'c, 'a> {
         ids: &[TypeId],
         depth: usize,
     ) -> Result<TypeIds, ConversionFailure<'a>> {
-        let (mut open, mut nodes) = (TypeIds::from_slice(ids), TypeIds::new());
+        let mut open = TypeIds::from_slice(ids);
+        let mut nodes = TypeIds::new();
         while let Some(id) = open.pop() {
             self.meter.charge(1 + nodes.len() as u64 / 16)?;
             let fits = match (self.graph.node(id), value) {
@@ -471,7 +469,8 @@ impl<'c, 'a> Converter<'c, 'a> {
                 .convert(*item, &ids, projection, depth + 1)
                 .map_err(|failure| failure.under(self.segment(map, key, nodes)))?
             {
-                (*item, is_changed) = (changed, true);
+                *item = changed;
+                is_changed = true;
             }
         }
         if !is_changed {

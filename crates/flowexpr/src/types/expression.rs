@@ -102,10 +102,8 @@ impl<'p> TypeParser<'p> {
     /// Builds the record that the type `file` stands for.
     #[inline(never)]
     fn file(&mut self) -> TypeNode {
-        let (string, int) = (
-            self.graph.add(TypeNode::String),
-            self.graph.add(TypeNode::Int),
-        );
+        let string = self.graph.add(TypeNode::String);
+        let int = self.graph.add(TypeNode::Int);
         let properties = [
             ("uri", string),
             ("name", string),

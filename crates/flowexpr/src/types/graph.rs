@@ -203,7 +203,8 @@ impl TypeGraph {
                 .into_iter()
                 .for_each(|child| parents[child as usize].push(parent));
         }
-        let (mut open, mut leads) = (Vec::from_iter(goals), vec![false; self.nodes.len()]);
+        let mut open = Vec::from_iter(goals);
+        let mut leads = vec![false; self.nodes.len()];
         while let Some(id) = open.pop() {
             leads[id as usize] = true;
             open.append(&mut parents[id as usize]);

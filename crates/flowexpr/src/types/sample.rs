@@ -34,7 +34,8 @@ impl Sampler {
         if values.is_empty() || depth == MAX_DEPTH || self.remaining == 0 {
             return ANY;
         }
-        let (mut elements, mut fields) = (Vec::new(), Table::<Vec<Value<'_>>>::new());
+        let mut elements = Vec::new();
+        let mut fields = Table::<Vec<Value<'_>>>::new();
         for &value in values {
             match value {
                 Value::List(list) => elements.extend(

@@ -58,10 +58,8 @@ fn next_token<'t>(
 ) -> Result<Option<(Token<'t>, Range<usize>)>, ReadError> {
     let previous_end = scanner.token_end();
     let token = scanner.scan().map_err(|error| {
-        let (mut cause, span) = (
-            error.kind().to_string(),
-            error.range().start..error.range().start,
-        );
+        let mut cause = error.kind().to_string();
+        let span = error.range().start..error.range().start;
         cause.get_mut(..1).map(str::make_ascii_lowercase);
         // The scanner's wording alone tells this fault from other bad escapes.
         if cause.contains("surrogate") {

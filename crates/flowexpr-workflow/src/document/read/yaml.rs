@@ -21,7 +21,8 @@ pub(super) fn read(
     mut builder: Builder<'_>,
     allows_several: bool,
 ) -> Result<Vec<Parsed>, ReadError> {
-    let (mut parsed, mut comments) = (Vec::new(), Vec::new());
+    let mut parsed = Vec::new();
+    let mut comments = Vec::new();
     let mut documents = 0;
     for event in Parser::new_from_str_with_options(text, parser_options(options)) {
         let (event, marks) = event.map_err(|error| refuse(&error, text, &builder))?;

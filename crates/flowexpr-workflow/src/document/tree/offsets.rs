@@ -137,7 +137,9 @@ impl OffsetMap {
     /// A `fix` of the string at `site` as an edit of `text`, its file. The new text is escaped as the scalar needs, and a
     /// scalar without quotes gets them if it cannot hold that text.
     pub(crate) fn fix_in_file(&self, text: &str, site: &Site<'_>, fix: &Fix) -> Option<Fix> {
-        let (node, string, new) = (site.node, site.as_str()?, &fix.replacement);
+        let node = site.node;
+        let string = site.as_str()?;
+        let new = &fix.replacement;
         let fixed = || {
             Some(
                 [
@@ -184,22 +186,20 @@ impl OffsetMap {
             return None;
         }
         // Where the string has white space already, it stands in for that of the replacement.
-        let (leading, trailing) = (
-            old.len() - old.trim_ascii_start().len(),
-            old.len() - old.trim_ascii_end().len(),
-        );
+        let leading = old.len() - old.trim_ascii_start().len();
+        let trailing = old.len() - old.trim_ascii_end().len();
         if new.starts_with(' ') && string[..start + leading].ends_with(is_blank) {
-            (start, new) = (start + leading, new.trim_ascii_start());
+            start = start + leading;
+            new = new.trim_ascii_start();
         }
         if new.ends_with(' ') && string[end - trailing..].starts_with(is_blank) {
-            (end, new) = (end - trailing, new.trim_ascii_end());
+            end = end - trailing;
+            new = new.trim_ascii_end();
         }
         let span = self.span(start..end.max(start));
-        let (before, written, after) = (
-            text.get(..span.start)?,
-            text.get(span.clone())?,
-            text.get(span.end..)?,
-        );
+        let before = text.get(..span.start)?;
+        let written = text.get(span.clone())?;
+        let after = text.get(span.end..)?;
         let cuts_a_break = written.starts_with(is_blank)
             && before.trim_end_matches([' ', '\t']).ends_with(LINE_ENDS)
             || written.ends_with(is_blank)
@@ -245,10 +245,8 @@ fn folded_like(mut written: &str, new: &str) -> Option<String> {
             .clone()
             .find(|&at| words[at + 1].starts_with(next_word))
             .or_else(|| free.next())?;
-        (gaps[at], written) = (
-            &written[line_end..written.len() - next_line.len()],
-            next_line,
-        );
+        gaps[at] = &written[line_end..written.len() - next_line.len()];
+        written = next_line;
     }
     Some(
         words

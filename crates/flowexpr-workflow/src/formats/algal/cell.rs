@@ -103,7 +103,8 @@ impl LocatedProgram {
             if let Some(diagnostic) = &mut fault.diagnostic {
                 diagnostic.code = name.into();
             }
-            (step.status, step.error) = (Status::Failed, Some(fault));
+            step.status = Status::Failed;
+            step.error = Some(fault);
         };
         result.map_err(fail).ok()
     }
@@ -139,10 +140,8 @@ impl CompiledCell {
         let ports: IndexMap<_, _> = ports
             .map(|(name, declaration)| (name.to_owned(), declaration.clone()))
             .collect();
-        let (inputs, is_recall) = (
-            ports.keys().cloned().collect(),
-            cell.str_at("kind") == Some("recall"),
-        );
+        let inputs = ports.keys().cloned().collect();
+        let is_recall = cell.str_at("kind") == Some("recall");
         let (key, consumer) = if is_recall {
             ("query", Consumer::Recall { inputs })
         } else {

@@ -18,7 +18,8 @@ pub(super) fn check_optional_ports(
     checked: &Checked<'_>,
 ) {
     let flag_of = |port, flag| cell.get("inputs")?.get(port)?.get(flag)?.as_bool();
-    let (references, mut seen) = (checked.program().references(), HashSet::new());
+    let references = checked.program().references();
+    let mut seen = HashSet::new();
     for port in references.iter().filter_map(|reference| reference.key(0)) {
         if flag_of(port, "optional") == Some(true)
             && flag_of(port, "many") != Some(true)

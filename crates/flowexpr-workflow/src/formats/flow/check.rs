@@ -189,7 +189,8 @@ fn entry_types() -> impl Fn(&Step<'_>, Type) -> Type {
 
 /// Why the step `target` cannot be read from `viewpoint`, if it cannot.
 fn unready(model: &Model<'_>, viewpoint: Viewpoint, target: usize) -> Option<Unready> {
-    let (order, id) = (&model.order, model.steps[target].id);
+    let order = &model.order;
+    let id = model.steps[target].id;
     if order.can_read(viewpoint, target)
         || model.ids.is_duplicated(id) && model.version == Version::Two
     {
@@ -253,7 +254,8 @@ struct Checker<'c, 'd> {
 impl<'d> Checker<'_, 'd> {
     /// Checks a step from the outside in. `scope` and `skips` are those of its list.
     fn step(&mut self, at: usize, scope: &Scope<'_>, mut skips: Skips<'_>) {
-        let (model, step) = (self.model, &self.model.steps[at]);
+        let model = self.model;
+        let step = &self.model.steps[at];
         let before = |target| unready(model, Viewpoint::Before(at), target);
         let mut scope = scope.seeing(&before);
         if let Some(when) = &step.when {
@@ -316,10 +318,8 @@ impl<'d> Checker<'_, 'd> {
                 let ty = scope
                     .steps_named_in(until)
                     .map_or_else(Type::json, |named| {
-                        let (entry_type, named) = (
-                            entry_types(),
-                            named.iter().filter_map(|id| model.ids.index_of(id)),
-                        );
+                        let entry_type = entry_types();
+                        let named = named.iter().filter_map(|id| model.ids.index_of(id));
                         let entries = named.map(|index| {
                             let other = &model.steps[index];
                             (

@@ -74,7 +74,8 @@ impl<'d> Inputs<'d> {
             keys::offer_fields(diagnostics, defaults, &self.ty());
         }
         for (name, value) in defaults.entries() {
-            let (data, quoted) = (shape::data(diagnostics, &value), suggest::quote(name));
+            let data = shape::data(diagnostics, &value);
+            let quoted = suggest::quote(name);
             if let Some(ty) = self.types.get(name) {
                 if let Some(Err(error)) = data.map(|data| ty.convert(&data)) {
                     diagnostics.report(

@@ -157,7 +157,8 @@ pub fn check_step(
         return STEP_1.check(diagnostics, step);
     }
     check_texts(diagnostics, step);
-    let (profile, mut has_unknown_key) = (diagnostics.profile, false);
+    let profile = diagnostics.profile;
+    let mut has_unknown_key = false;
     if diagnostics.wants_keys_of(step) {
         diagnostics.offer_keys(step, fitting_keys(step, kind, profile));
     }

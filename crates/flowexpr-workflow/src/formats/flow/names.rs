@@ -183,7 +183,8 @@ impl<'d> Names<'d> {
         site: &Site<'_>,
         reference: &Reference,
     ) -> usize {
-        let (text, name) = (site.text(), reference.key(1).unwrap_or_default());
+        let text = site.text();
+        let name = reference.key(1).unwrap_or_default();
         let Some(word) = hyphenated_word(text, reference) else {
             self.report_absent(diagnostics, site, Some(reference.spans[1].clone()), name);
             return reference.spans[1].end;
@@ -242,7 +243,8 @@ impl<'d> Names<'d> {
 
 /// The hyphenated word that starts with the first key of `reference`, if that follows a dot and a hyphen follows it.
 fn hyphenated_word(text: &str, reference: &Reference) -> Option<Range<usize>> {
-    let (name, end) = (reference.key(1)?, reference.spans[1].end);
+    let name = reference.key(1)?;
+    let end = reference.spans[1].end;
     let span = end.checked_sub(name.len())?..end;
     let is_dotted = text.get(span.clone()) == Some(name) && text[..span.start].ends_with('.');
     let rest = text

@@ -78,7 +78,9 @@ impl Order {
             first += usize::from(self.steps[need].position == first);
         }
         let links = &mut self.steps[at];
-        (links.needs, links.has_own_needs, links.waits_for_first) = (needs, has_own_needs, first);
+        links.needs = needs;
+        links.has_own_needs = has_own_needs;
+        links.waits_for_first = first;
     }
 
     pub fn len(&self) -> usize {

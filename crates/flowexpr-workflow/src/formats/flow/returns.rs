@@ -27,10 +27,8 @@ pub fn mismatch<'d>(engine: &Engine, site: &Site<'d>, returns: &Type) -> Option<
     if let Some(name) = site.key.and_then(Node::as_str) {
         diagnostic.message = diagnostic.message.replacen("the result", &quote(name), 1);
     }
-    let (schema, reader) = (
-        returns.to_schema(),
-        Engine::new(Dialect::Flow).with_types([("map", returns.clone())]),
-    );
+    let schema = returns.to_schema();
+    let reader = Engine::new(Dialect::Flow).with_types([("map", returns.clone())]);
     if site.is_map() && schema.get("type").and_then(Data::as_str) == Some("object") {
         for (key, value) in site.entries() {
             let Ok(member) = reader.expression(&format!("map[{}]", Data::from(key))) else {

@@ -78,7 +78,8 @@ impl<'n> Scope<'n> {
 
     /// The same roots, at a place from which only the steps can be read that are not `unready`.
     pub fn seeing<'s>(&'s self, unready: &'s dyn Fn(usize) -> Option<Unready>) -> Scope<'s> {
-        let (names, elsewhere) = (self.names.clone(), self.elsewhere.clone());
+        let names = self.names.clone();
+        let elsewhere = self.elsewhere.clone();
         Scope {
             dialect: self.dialect,
             engine: Cow::Borrowed(&self.engine),

@@ -45,7 +45,8 @@ impl<'s> Skips<'s> {
         if self.conditional.is_empty() {
             return;
         }
-        let (references, mut warned) = (program.references(), HashSet::new());
+        let references = program.references();
+        let mut warned = HashSet::new();
         for expression in tree(program).interpolations() {
             let inside = within(&references, &expression.span());
             let mut tested = tested_first(inside, expression);

@@ -31,7 +31,8 @@ struct Counter {
 impl<'d> TaskIds<'d> {
     pub fn of(top: &'d Node) -> Self {
         let is_version_2 = top.get("flow").and_then(Node::as_scalar) == Some(&Data::Int(2));
-        let (mut steps, mut lists) = (HashMap::new(), vec![(None, top)]);
+        let mut steps = HashMap::new();
+        let mut lists = vec![(None, top)];
         while let Some((group, holder)) = lists.pop() {
             for step in holder
                 .get("steps")

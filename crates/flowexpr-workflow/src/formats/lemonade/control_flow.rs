@@ -122,7 +122,8 @@ impl JumpChecker<'_, '_, '_> {
         if let Some(to) = position.filter(|&to| to > from) {
             return to;
         }
-        let (name, later) = (quote(target.text()), &self.recipe.steps[from + 1..]);
+        let name = quote(target.text());
+        let later = &self.recipe.steps[from + 1..];
         let later_ids = || later.iter().filter_map(Step::name);
         let finding = if let Some(to) = position {
             let which = if to == from {
@@ -243,9 +244,11 @@ impl Dominators {
 
     fn common_ancestor(&self, left: usize, right: usize) -> usize {
         let depth = self.links(left).depth.min(self.links(right).depth);
-        let (mut left, mut right) = (self.climb(left, depth), self.climb(right, depth));
+        let mut left = self.climb(left, depth);
+        let mut right = self.climb(right, depth);
         while left != right {
-            let (one, other) = (self.links(left), self.links(right));
+            let one = self.links(left);
+            let other = self.links(right);
             (left, right) = if one.skip == other.skip {
                 (one.parent, other.parent)
             } else {

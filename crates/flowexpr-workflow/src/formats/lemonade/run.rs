@@ -45,10 +45,8 @@ struct CompiledCase {
 pub(super) fn plan(planner: &mut Planner<'_>, recipe: &Recipe<'_>) -> Arc<dyn Plan> {
     let mut steps = Vec::new();
     for (at, step) in recipe.steps.iter().enumerate() {
-        let (id, compiled) = (
-            step.name().unwrap_or_default(),
-            CompiledStep::plan(planner, recipe, step),
-        );
+        let id = step.name().unwrap_or_default();
+        let compiled = CompiledStep::plan(planner, recipe, step);
         if let Some(next) = recipe
             .steps
             .get(at + 1)
@@ -97,7 +95,8 @@ impl Plan for CompiledRecipe {
                 .into_iter()
                 .try_for_each(|(name, value)| recorder.store(&[&name], value))?;
             // `outcome` holds the first position that may run next, or the fault that ended the job.
-            let (mut outcome, mut jumped_over) = (Ok(0), Vec::new());
+            let mut outcome = Ok(0);
+            let mut jumped_over = Vec::new();
             for (at, compiled) in self.steps.iter().enumerate() {
                 let mut step = recorder.begin(&compiled.id, compiled.id.clone());
                 match outcome {

@@ -228,7 +228,8 @@ fn check_decision<'d>(diagnostics: &mut Diagnostics<'d>, list: &StepList<'d>, st
 
 /// Checks the items of a parallel step, its fan-in and its body.
 fn check_parallel(checker: &mut StepChecker<'_, '_, '_>) {
-    let (scope, step) = (checker.scope, checker.step);
+    let scope = checker.scope;
+    let step = checker.step;
     if scope.is_body() {
         let message = "a parallel step cannot stand in the body of another";
         report_under(

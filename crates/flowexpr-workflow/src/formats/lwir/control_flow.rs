@@ -27,7 +27,8 @@ pub(super) struct ControlFlow {
 impl ControlFlow {
     pub fn of(list: &StepList<'_>) -> Self {
         let count = list.steps.len();
-        let (mut need_edges, mut choices) = (Vec::new(), Vec::new());
+        let mut need_edges = Vec::new();
+        let mut choices = Vec::new();
         for step in list.distinct() {
             need_edges.extend(
                 step.needs
@@ -45,7 +46,8 @@ impl ControlFlow {
             .iter()
             .map(|&(decision, target)| (target, decision))
             .collect();
-        let (mut deciders, mut independent_decider) = (vec![Vec::new(); count], vec![None; count]);
+        let mut deciders = vec![Vec::new(); count];
+        let mut independent_decider = vec![None; count];
         let needs = Condensation::new(count, &need_edges);
         for (&(target, decision), depends) in backwards.iter().zip(needs.leads(&backwards)) {
             deciders[target].push(decision);
@@ -173,7 +175,9 @@ impl ControlFlow {
             let Some((decision, needs)) = decision.zip(step.site.get("needs")) else {
                 continue;
             };
-            let (step, target, decision) = (quote(step.id), quote(need.text()), quote(decision.id));
+            let step = quote(step.id);
+            let target = quote(need.text());
+            let decision = quote(decision.id);
             let message = format!(
                 "{step} waits for {target}, which the decision {decision} may never choose"
             );

@@ -38,7 +38,8 @@ pub(super) fn check_string<'d>(
     references: &[Reference],
 ) {
     let text = site.text();
-    let (mut literal, mut end) = (String::new(), 0);
+    let mut literal = String::new();
+    let mut end = 0;
     for hole in lwir::holes(text) {
         literal.push_str(&text[end..hole.start]);
         end = hole.end;
@@ -138,7 +139,8 @@ pub(super) fn check_unlisted_read<'d>(
     read: &StepRead<'_, 'd>,
     is_in_loop: bool,
 ) {
-    let (text, span) = (read.site.text(), read.reference.span());
+    let text = read.site.text();
+    let span = read.reference.span();
     let (message, help) = if is_quoted(text, &read.reference, 2) {
         (
             "Little Workflow does not see an accessor in brackets, and asks for the step in `needs`",

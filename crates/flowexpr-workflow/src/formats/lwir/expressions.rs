@@ -55,7 +55,8 @@ pub(super) struct StepChecker<'f, 's, 'd> {
 impl<'d> StepChecker<'_, '_, 'd> {
     /// Checks every field that holds expressions, except for the `with` of a parallel step.
     pub fn check(&mut self) {
-        let (step, item) = (&self.step.site, self.scope.item.as_ref());
+        let step = &self.step.site;
+        let item = self.scope.item.as_ref();
         for field in ["input", "cache"]
             .into_iter()
             .filter_map(|name| step.get(name))
@@ -174,7 +175,8 @@ impl<'d> StepChecker<'_, '_, 'd> {
         let plain = self
             .diagnostics
             .compile(&engine, Mode::Template, site, code_of)?;
-        let (text, references) = (site.as_str()?, plain.references());
+        let text = site.as_str()?;
+        let references = plain.references();
         divergences::check_string(self.diagnostics, self.step, site, &references);
 
         let ids = references
@@ -216,7 +218,8 @@ pub(super) fn check_step_reads<'d>(
     reads: &[StepRead<'_, 'd>],
 ) {
     // Of the reads of this list's steps, `unlisted` are not among the needs, and are sound only if the graph says so.
-    let (mut allowed, mut unlisted) = (Vec::new(), Vec::new());
+    let mut allowed = Vec::new();
+    let mut unlisted = Vec::new();
     for read in reads {
         let Some(source) = scope.visible(read.id()) else {
             let (message, (hint, help)) = scope.explain_unknown(diagnostics, read.id());
@@ -258,7 +261,8 @@ pub(super) fn check_step_reads<'d>(
 }
 
 fn report_undeclared<'d>(diagnostics: &mut Diagnostics<'d>, read: &StepRead<'_, 'd>) {
-    let (reader, source) = (quote(read.reader.id), quote(read.id()));
+    let reader = quote(read.reader.id);
+    let source = quote(read.id());
     let (message, help) = if read.reader.id == read.id() {
         (
             format!("{reader} reads itself"),
@@ -325,7 +329,8 @@ fn check_skipped_sources<'d>(
         .map(|(source, read)| (source.index, read.reader.index))
         .collect();
     let has_run = flow.graph.precedes(&pairs, |step| &flow.deciders[step]);
-    let (openers, exclusive) = (branch_openers(list, flow), exclusive_needs(list, flow));
+    let openers = branch_openers(list, flow);
+    let exclusive = exclusive_needs(list, flow);
     for ((source, read), has_run) in reads.into_iter().zip(has_run) {
         let Some(opener) = openers[source.index] else {
             continue;
@@ -343,7 +348,8 @@ fn check_skipped_sources<'d>(
         } else {
             continue;
         };
-        let (source, decision) = (quote(source.id), quote(list.steps[opener].id));
+        let source = quote(source.id);
+        let decision = quote(list.steps[opener].id);
         let message =
             format!("{source} may not have run, since the decision {decision} can go another way");
         diagnostics

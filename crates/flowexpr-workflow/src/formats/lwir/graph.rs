@@ -31,7 +31,8 @@ impl Condensation {
         let mut graph = DiGraph::<(), (), usize>::with_capacity(steps, edges.len());
         (0..steps).for_each(|_| _ = graph.add_node(()));
         graph.extend_with_edges(edges);
-        let (mut components, mut component_of) = (Vec::new(), vec![0; steps]);
+        let mut components = Vec::new();
+        let mut component_of = vec![0; steps];
         // Unlike `tarjan_scc`, `kosaraju_scc` does not recurse, so a long chain cannot overflow the stack.
         for members in kosaraju_scc(&graph).into_iter().rev() {
             let mut members: Vec<_> = members.into_iter().map(NodeIndex::index).collect();
@@ -46,7 +47,8 @@ impl Condensation {
             });
         }
         for &(from, to) in edges {
-            let (from, to) = (component_of[from], component_of[to]);
+            let from = component_of[from];
+            let to = component_of[to];
             if from == to {
                 components[to].has_cycle = true;
             } else {

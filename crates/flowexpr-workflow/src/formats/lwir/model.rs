@@ -62,7 +62,9 @@ impl<'d> StepList<'d> {
     /// Reads the `steps` of `owner`, which is the document or a parallel step, if they are an array.
     pub fn read(owner: &Site<'d>) -> Option<Self> {
         let site = owner.get("steps").filter(Site::is_list)?;
-        let (mut steps, mut invalid, mut by_id) = (Vec::new(), Vec::new(), HashMap::new());
+        let mut steps = Vec::new();
+        let mut invalid = Vec::new();
+        let mut by_id = HashMap::new();
         for item in site.items() {
             let mut step = Step::read(item, steps.len());
             if step.id.is_empty() || forbidden_part(step.id).is_some() {

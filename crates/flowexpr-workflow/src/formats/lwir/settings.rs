@@ -58,10 +58,8 @@ pub(super) fn output_mismatch<'l, 'd>(
     list: &'l StepList<'d>,
 ) -> Option<(&'l Step<'d>, String)> {
     let type_of = |schema: &Node| schema::known_type(&schema.to_data().ok()?).map(str::to_owned);
-    let (wanted, step) = (
-        type_of(top.node.get("output")?.get("schema")?)?,
-        *list.terminals().first()?,
-    );
+    let wanted = type_of(top.node.get("output")?.get("schema")?)?;
+    let step = *list.terminals().first()?;
     let given = match step.output_mode()? {
         "text" | "choice" => "string".to_owned(),
         mode @ ("object" | "array") => mode.to_owned(),
@@ -514,8 +512,8 @@ impl<'d> SettingsChecker<'_, 'd> {
                 &["cardinality", "kind"],
                 "`matches_items`",
             );
-            let (branches, concurrency) =
-                (whole(&with, "maxBranches"), whole(&with, "maxConcurrency"));
+            let branches = whole(&with, "maxBranches");
+            let concurrency = whole(&with, "maxConcurrency");
             let is_valid = branches.is_some_and(|most| (1.0..=100.0).contains(&most));
             self.require(
                 is_valid,

@@ -39,10 +39,8 @@ pub(super) fn check_pipeline<'d>(
     let pipeline = Pipeline::read(top);
     check_structure(diagnostics, &pipeline);
     check_keys(diagnostics, &pipeline);
-    let (names, engine) = (
-        StepNames::of(&pipeline, diagnostics.document),
-        diagnostics.profile.engine(Dialect::Pyconveyor),
-    );
+    let names = StepNames::of(&pipeline, diagnostics.document);
+    let engine = diagnostics.profile.engine(Dialect::Pyconveyor);
     let mut checker = PipelineChecker {
         diagnostics,
         pipeline: &pipeline,
@@ -83,7 +81,8 @@ fn is_pipeline<'d>(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) -> bool {
     let finding = diagnostics
         .report(&YAML_SYNTAX, &site, format!("not valid YAML: {cause}"))
         .help(hint);
-    (finding.path, finding.diagnostic.path) = (String::new(), KeyPath::default());
+    finding.path = String::new();
+    finding.diagnostic.path = KeyPath::default();
     false
 }
 
@@ -206,7 +205,8 @@ impl<'d> PipelineChecker<'_, 'd> {
 
     /// Reports the name at `site` unless it is a key of the section for its `noun`, such as `models` for `model`.
     fn expect_listed(&mut self, site: &Site<'d>, noun: &str, rule: &Rule) {
-        let (name, title) = (name_at(self.diagnostics.document, site), format!("{noun}s"));
+        let name = name_at(self.diagnostics.document, site);
+        let title = format!("{noun}s");
         let section = self.pipeline.top.node.get(&title);
         let is_excused = section
             .is_some_and(|section| section.as_map().is_none() || section.get(name).is_some());

@@ -180,11 +180,15 @@ impl<'d> PipelineChecker<'_, 'd> {
 
     /// Checks each placeholder of a string, except for those that hold a variable.
     fn template_string(&mut self, mut source: ExpressionString<'_, 'd>) {
-        let (site, text) = (source.site, source.text);
+        let site = source.site;
+        let text = source.text;
         let blanked = blank_variables(text);
-        let (mut all_compile, mut count, mut end) = (true, 0, 0);
+        let mut all_compile = true;
+        let mut count = 0;
+        let mut end = 0;
         for inside in pyconveyor::placeholders(&blanked) {
-            (count, end) = (count + 1, inside.end + 2);
+            count = count + 1;
+            end = inside.end + 2;
             let is_known = blanked[inside.clone()] == text[inside.clone()];
             all_compile &= is_known && self.expression(&mut source, inside, Mode::Expr);
         }
@@ -404,8 +408,10 @@ impl<'d> PipelineChecker<'_, 'd> {
         reference: &'r Reference,
         is_container: bool,
     ) -> Vec<StepRead<'r>> {
-        let (pipeline, names, text, spans) =
-            (self.pipeline, self.names, source.text, &reference.spans);
+        let pipeline = self.pipeline;
+        let names = self.names;
+        let text = source.text;
+        let spans = &reference.spans;
         let Some(name) = reference.key(1) else {
             return Vec::new();
         };
@@ -476,10 +482,8 @@ impl<'d> PipelineChecker<'_, 'd> {
                 );
                 if source.first_report_of(&message) {
                     let known = || children.by_name.keys().copied();
-                    let (near, defined) = (
-                        self.did_you_mean(key, known()),
-                        listing("Defined steps", known()),
-                    );
+                    let near = self.did_you_mean(key, known());
+                    let defined = listing("Defined steps", known());
                     let finding = self.diagnostics.report_name_in(
                         rule,
                         source.site,

@@ -42,11 +42,10 @@ impl<'d> StepNames<'d> {
         };
         let mut names = Self::default();
         for (at, step) in pipeline.steps.iter().enumerate() {
-            let (name, parent) = (
-                name_of(step),
-                step.parent
-                    .and_then(|parent| name_of(&pipeline.steps[parent])),
-            );
+            let name = name_of(step);
+            let parent = step
+                .parent
+                .and_then(|parent| name_of(&pipeline.steps[parent]));
             if step.nesting == Nesting::Member {
                 if let Some((ensemble, own)) = parent.zip(name) {
                     names.define(format!("{ensemble}.{own}").into(), at, parent);

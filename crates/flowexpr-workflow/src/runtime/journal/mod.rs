@@ -84,7 +84,8 @@ impl Journal {
             run_bytes,
         )
         .map_err(|error| {
-            let (task, path) = (suggest::quote(&name), &error.diagnostic().path);
+            let task = suggest::quote(&name);
+            let path = &error.diagnostic().path;
             let is_worth_naming = !path.0.is_empty() && error.kind() != flowexpr::ErrorKind::Limit;
             let place = if is_worth_naming {
                 format!(" at `{path}`")

@@ -52,8 +52,9 @@ pub(crate) fn replay(
         run.stop();
     }
     with_journal(run, |journal| {
-        (journal.unseen, journal.entries, journal.cut_line) =
-            (None, reader.entries, reader.cut_line);
+        journal.unseen = None;
+        journal.entries = reader.entries;
+        journal.cut_line = reader.cut_line;
         if text.last().is_some_and(|&last| last != b'\n') {
             journal.untaken.push('\n');
         }

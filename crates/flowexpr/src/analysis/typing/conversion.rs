@@ -47,13 +47,11 @@ impl<'t> ConversionTarget<'_, 't> {
         if self.remaining == 0 || !self.types.spend(1) {
             return Fit::Plausible;
         }
-        let (id, inner) = (
-            self.graph.unwrapped(id),
-            Self {
-                remaining: self.remaining - 1,
-                ..self
-            },
-        );
+        let id = self.graph.unwrapped(id);
+        let inner = Self {
+            remaining: self.remaining - 1,
+            ..self
+        };
         if matches!(*ty.detail, Detail::Declared(graph, own) if own == id && Arc::ptr_eq(graph, self.graph))
         {
             return Fit::Always;
@@ -137,10 +135,8 @@ impl<'t> ConversionTarget<'_, 't> {
             }
             _ => 0,
         };
-        let (last, is_uniform) = (
-            list.prefix.len().max(own_prefix),
-            matches!(ty.detail, Detail::Declared(..) | Detail::List { .. }),
-        );
+        let last = list.prefix.len().max(own_prefix);
+        let is_uniform = matches!(ty.detail, Detail::Declared(..) | Detail::List { .. });
         let fits = (0..=last).take_while(|_| self.types.spend(1)).map(|at| {
             let is_any = at == last && !is_uniform;
             let item = if is_any {

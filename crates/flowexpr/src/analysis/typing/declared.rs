@@ -104,10 +104,8 @@ impl<'t> TypeArena<'t> {
     /// Returns the nodes that `map` gives to `key` by name or by pattern, or `None` if the budget
     /// is too small to tell.
     pub fn nodes_named(&self, map: &MapType, key: &str) -> Option<TypeIds> {
-        let (mut ids, mut meter) = (
-            TypeIds::new(),
-            Meter::new(self.budget.get() as u64, &Limits::DEFAULT),
-        );
+        let mut ids = TypeIds::new();
+        let mut meter = Meter::new(self.budget.get() as u64, &Limits::DEFAULT);
         let outcome = map.add_named(key, &mut ids, &mut meter);
         self.budget.set(meter.left as usize);
         outcome.ok().map(|()| ids)
@@ -125,7 +123,8 @@ impl<'t> TypeArena<'t> {
 
     /// Adds the nodes for `ty` to `composer`, and returns the outermost.
     fn compose(&self, ty: Ty<'t>, composer: &mut Composer) -> TypeId {
-        let (mut ids, mut plain) = (Vec::new(), Kinds::NONE);
+        let mut ids = Vec::new();
+        let mut plain = Kinds::NONE;
         for alternative in ty.alternatives() {
             match self.compose_detail(alternative, composer) {
                 Some(id) if !ids.contains(&id) => ids.push(id),

@@ -147,7 +147,8 @@ impl<'t> TypeChecker<'_, 't> {
                 members.map(Data::to_unquoted).collect(),
                 value.to_unquoted(),
             );
-            let (found, subject) = (this.quote(other.span), this.quote(subject.span));
+            let found = this.quote(other.span);
+            let subject = this.quote(subject.span);
             let error =
                 Error::mistyped(format!("{found} is not a member of the enum of {subject}"))
                     .at(other.span);
@@ -175,7 +176,8 @@ impl<'t> TypeChecker<'_, 't> {
             && ordered.alternatives().all(|ty| ty.values().is_some())
         {
             self.fault(|this| {
-                let (name, subject) = (link.function.name, this.quote(side.span));
+                let name = link.function.name;
+                let subject = this.quote(side.span);
                 Error::mistyped(format!(
                     "{subject} is an enum, which `{name}` would order alphabetically"
                 ))

@@ -93,7 +93,8 @@ impl Kinds {
 
     /// Words the set, as in `a number or null`, or with `many`, `numbers or nulls`.
     pub fn described(self, many: bool) -> String {
-        let (mut left, mut words) = (self, Vec::new());
+        let mut left = self;
+        let mut words = Vec::new();
         for (kinds, names) in NAMES {
             if left.covers(kinds) {
                 left = left - kinds;

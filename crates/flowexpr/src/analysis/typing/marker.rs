@@ -109,8 +109,9 @@ impl<'t> Descent<'_, 't> {
                         .links
                         .iter()
                         .position(|link| !link.args.iter().all(|arg| precedes(&arg)))?;
-                    let (link, input, argument) =
-                        (&chain.links[at], self.passed(chain, at), child?);
+                    let link = &chain.links[at];
+                    let input = self.passed(chain, at);
+                    let argument = child?;
                     if link.args.last().is_some_and(|last| !precedes(&last)) {
                         self.bind(link, input);
                     }

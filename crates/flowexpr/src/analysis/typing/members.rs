@@ -93,10 +93,8 @@ impl<'t> TypeArena<'t> {
             }
             (&Detail::Refined { base, .. }, _) => return self.member_of_one(base, literal_key),
             (&Detail::Both(first, second), _) => {
-                let ((first, one), (second, other)) = (
-                    self.member(first, literal_key),
-                    self.member(second, literal_key),
-                );
+                let (first, one) = self.member(first, literal_key);
+                let (second, other) = self.member(second, literal_key);
                 let is_named =
                     one.min(other) == KeyStatus::Named && one.max(other) != KeyStatus::Forbidden;
                 return (

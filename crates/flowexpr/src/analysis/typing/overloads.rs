@@ -16,7 +16,9 @@ impl<'t> TypeArena<'t> {
     /// Returns the type of a call's result, and how surely some signature takes `operands`.
     #[inline]
     pub fn call(&self, signatures: &'t [Signature], operands: &[Ty<'t>]) -> (Ty<'t>, Fit) {
-        let (mut result, mut best, mut matches) = (Ty::NEVER, Fit::Never, 0);
+        let mut result = Ty::NEVER;
+        let mut best = Fit::Never;
+        let mut matches = 0;
         for signature in signatures
             .iter()
             .filter_map(|signature| signature.taking(operands.len()))
@@ -33,7 +35,9 @@ impl<'t> TypeArena<'t> {
                     (own, inside) => (own, fit.min(inside)),
                 },
             };
-            (result, best, matches) = (self.either(result, own), best.max(fit), matches + 1);
+            result = self.either(result, own);
+            best = best.max(fit);
+            matches = matches + 1;
             if fit == Fit::Always {
                 break;
             }
@@ -59,7 +63,8 @@ impl<'t> TypeArena<'t> {
     /// As `call`, for one signature that has type variables or looks inside a list or map.
     #[inline(never)]
     fn call_generic(&self, signature: &'t Signature, operands: &[Ty<'t>]) -> (Ty<'t>, Fit) {
-        let (mut variables, mut fit) = (unbound(), Fit::Always);
+        let mut variables = unbound();
+        let mut fit = Fit::Always;
         for (position, &operand) in operands.iter().enumerate() {
             fit = fit.min(self.bind(signature.operand(position), operand, &mut variables));
         }

@@ -89,7 +89,8 @@ impl Fit {
     }
     /// Returns the fit of a value that has one of several types, each given with its own fit.
     pub fn of_any<'t>(fits: impl Iterator<Item = (Ty<'t>, Self)>) -> Self {
-        let (mut best, mut worst) = (None, Self::Always);
+        let mut best = None;
+        let mut worst = Self::Always;
         for (ty, fit) in fits {
             best = best.max(Some(fit));
             worst = worst.min(fit.max(if ty.known.is_empty() {
@@ -278,8 +279,9 @@ impl<'t> TypeArena<'t> {
 
     #[inline(never)]
     pub fn union(&self, types: impl IntoIterator<Item = Ty<'t>>) -> Ty<'t> {
-        let (mut whole, mut plain, mut others) =
-            (Ty::NEVER, Ty::NEVER, SmallVec::<[Ty<'t>; 4]>::new());
+        let mut whole = Ty::NEVER;
+        let mut plain = Ty::NEVER;
+        let mut others = SmallVec::<[Ty<'t>; 4]>::new();
         for ty in types {
             whole = merged(whole, ty);
             if others.len() > MAX_ALTERNATIVES || !self.spend(1) {

@@ -52,7 +52,8 @@ impl<'t> TypeChecker<'_, 't> {
         other: Kinds,
     ) {
         let link = &chain.links[at];
-        let (first, second) = ((at == 0).then_some(&chain.first), &link.args[0]);
+        let first = (at == 0).then_some(&chain.first);
+        let second = &link.args[0];
         let operands = chain.links[..=at]
             .iter()
             .flat_map(|link| &link.args)
@@ -65,12 +66,11 @@ impl<'t> TypeChecker<'_, 't> {
             return;
         }
         self.fault(|this| {
-            let (subject, kinds, object) =
-                (this.quote(left.span), left.ty.kinds, this.quote(right.span));
-            let (own, is_search) = (
-                kinds.described(false),
-                matches!(link.function.intrinsic, Intrinsic::Member(_)),
-            );
+            let subject = this.quote(left.span);
+            let kinds = left.ty.kinds;
+            let object = this.quote(right.span);
+            let own = kinds.described(false);
+            let is_search = matches!(link.function.intrinsic, Intrinsic::Member(_));
             let error = Error::mistyped(if is_search {
                 format!(
                     "{subject} is {own}, so it is never in {object}, which holds {}",

@@ -109,10 +109,8 @@ impl<'t> TypeChecker<'_, 't> {
 
     #[inline(never)]
     fn choice(&mut self, choice: &'t Choice) -> Ty<'t> {
-        let (before, mut values) = (
-            self.facts.len(),
-            ArenaVec::with_capacity_in(choice.arms.len() + 1, self.types.arena),
-        );
+        let before = self.facts.len();
+        let mut values = ArenaVec::with_capacity_in(choice.arms.len() + 1, self.types.arena);
         for (condition, value) in &choice.arms {
             self.condition(condition, "if");
             let so_far = self.facts.len();
@@ -218,7 +216,8 @@ impl<'t> TypeChecker<'_, 't> {
     /// `ty`.
     #[inline(always)]
     pub(super) fn check_link(&mut self, chain: &'t Chain, at: usize, ty: Ty<'t>) -> Ty<'t> {
-        let (link, base) = (&chain.links[at], self.operands.len());
+        let link = &chain.links[at];
+        let base = self.operands.len();
         self.operands.push(ty);
         if link.binding.is_some() {
             self.bind_element(link, ty);
@@ -250,7 +249,8 @@ impl<'t> TypeChecker<'_, 't> {
     /// on.
     #[inline(never)]
     fn link(&mut self, chain: &'t Chain, at: usize, base: usize) -> Ty<'t> {
-        let (link, written) = (&chain.links[at], (at == 0).then_some(&chain.first));
+        let link = &chain.links[at];
+        let written = (at == 0).then_some(&chain.first);
         let input = TypedOperand {
             ty: self.operands[base],
             span: written.map_or_else(|| chain.links[at - 1].extent, |first| first.span),
@@ -323,7 +323,8 @@ impl<'t> TypeChecker<'_, 't> {
     /// by its condition.
     #[inline(never)]
     fn unbind_element(&mut self, link: &'t Link, base: usize) {
-        let (list, element) = (self.operands[base], self.bound.pop().unwrap_or(Ty::JSON));
+        let list = self.operands[base];
+        let element = self.bound.pop().unwrap_or(Ty::JSON);
         if element.is_never() {
             self.operands[base + 1] = Ty::NEVER;
         } else if self.narrows

@@ -361,10 +361,8 @@ impl<'a> ContextCopier<'a> {
         }
         let listed = Map::of(copies.into_bump_slice(), self.arena)
             .with_computed_keys(map.has_computed_keys());
-        let (unlisted, aliases) = (
-            map.unlisted(),
-            map.host().map_or_else(Vec::new, HostMap::aliases),
-        );
+        let unlisted = map.unlisted();
+        let aliases = map.host().map_or_else(Vec::new, HostMap::aliases);
         if unlisted.is_empty() && aliases.is_empty() {
             Ok(listed)
         } else {

@@ -35,14 +35,16 @@ pub(super) const OPS: &[Function] = &[
         .described("The element at `index`, which must be there.")
         .shown_by(r#"["nth", ["list", 7, 8], 1]"#, "8"),
     op!("take", 2..=2, |m, args| {
-        let (list, count) = (args.first().list()?, args.eval(m, 1)?.index()?);
+        let list = args.first().list()?;
+let count = args.eval(m, 1)?.index()?;
         Ok(Value::List(list.part(0..count.min(list.len()), m.arena())))
     })
     .typed(&["list[T], count: number -> list[T]"])
     .described("The first `count` elements, or all there are.")
     .shown_by(r#"["take", ["list", 7, 8], 1]"#, "[7]"),
     op!("drop", 2..=2, |m, args| {
-        let (list, count) = (args.first().list()?, args.eval(m, 1)?.index()?);
+        let list = args.first().list()?;
+let count = args.eval(m, 1)?.index()?;
         Ok(Value::List(list.part(count.min(list.len())..list.len(), m.arena())))
     })
     .typed(&["list[T], count: number -> list[T]"])
@@ -69,7 +71,8 @@ pub(super) const OPS: &[Function] = &[
     .described("The inner lists, one after another.")
     .shown_by(r#"["flat", ["quote", [[7], [8]]]]"#, "[7,8]"),
     op!("contains", 2..=2, |m, args| {
-        let (list, sought) = (args.first().list()?, args.eval(m, 1)?.value);
+        let list = args.first().list()?;
+let sought = args.eval(m, 1)?.value;
         with_values!(list, |items| for item in items {
             m.meter.charge(1)?;
             if equal(item, sought)? {
@@ -86,7 +89,8 @@ pub(super) const OPS: &[Function] = &[
         let mut seen = count_unpaid(m, list.len()).map(|()| Distinct::new(list.len(), m.arena()))?;
         // The contract pays for comparing each element with the kept ones in turn, which a hash can spare.
         with_values!(list, |items| for item in items {
-            let (hash, kept) = (rough_hash(item, &seen.seed), seen.kept.as_slice().len());
+            let hash = rough_hash(item, &seen.seed);
+let kept = seen.kept.as_slice().len();
             let earlier = seen.add(item, hash, |other| equal(item, other).unwrap_or(false));
             m.meter.charge_singly(earlier.map_or(kept, |at| at + 1))?;
         });
@@ -123,7 +127,9 @@ pub(super) const OPS: &[Function] = &[
         .described("The values, in the order of `keys`.")
         .shown_by(r#"["values", {"b": 1, "a": 2}]"#, "[2,1]"),
     op!("merge", 1..=MANY, |m, args| {
-        let (mut merged, mut count, mut are_computed) = (MapBuilder::new(4, m.arena()), 0, false);
+        let mut merged = MapBuilder::new(4, m.arena());
+let mut count = 0;
+let mut are_computed = false;
         for (at, &value) in args.eval_all(m)?.iter().enumerate() {
             let map = args.at(at, value).map()?;
             m.meter.charge_items(map.len())?;
@@ -145,11 +151,10 @@ pub(super) static OBJECT: Function = Function::lazy("{}", (0, MANY), &object).co
 fn object<'a>(m: &mut Machine<'a>, _: &Value<'a>, link: &'a Link) -> Evaluated<'a> {
     let keys = link.names();
     OBJECT_KEYS.check(keys.len())?;
-    let (fields, mut counter) = (
-        m.arena()
-            .alloc_slice_fill_with(keys.len(), |at| (keys[at].as_str(), Value::Null)),
-        SizeCounter::new(),
-    );
+    let fields = m
+        .arena()
+        .alloc_slice_fill_with(keys.len(), |at| (keys[at].as_str(), Value::Null));
+    let mut counter = SizeCounter::new();
     for (at, field) in link.args.iter().enumerate() {
         m.eval_into(field, &mut fields[at].1)?;
         counter.add_field(&fields[..=at])?;
@@ -196,7 +201,8 @@ fn list_from<'a>(
 
 #[inline(always)]
 fn nth<'a>(m: &mut Machine<'a>, args: OpArgs<'_, 'a>) -> Evaluated<'a> {
-    let (list, index) = (args.first().list()?, args.eval(m, 1)?);
+    let list = args.first().list()?;
+    let index = args.eval(m, 1)?;
     let Some(element) = list.get(index.index()?) else {
         let what = format!(
             "index {} out of range {}",

@@ -122,7 +122,8 @@ pub(super) fn program(compiler: &mut Compiler<'_>, program: Value<'_>) -> Result
         })
         .map_err(|mut error| {
             let diagnostic = error.diagnostic_mut();
-            (diagnostic.source, diagnostic.path.0) = (text.into(), builder.path);
+            diagnostic.source = text.into();
+            diagnostic.path.0 = builder.path;
             error
         })
 }
@@ -185,7 +186,9 @@ impl<'v> TreeBuilder<'_, '_, 'v> {
 
     /// Compiles an object, whose fields are evaluated in the byte order of their keys.
     fn object(&mut self, map: Map<'v>, span: Span) -> Result<Expr, Error> {
-        let (mut end, mut keys, mut fields) = (span.start as usize, Vec::new(), Vec::new());
+        let mut end = span.start as usize;
+        let mut keys = Vec::new();
+        let mut fields = Vec::new();
         for (key, value) in bounds::entries_in_byte_order(map) {
             next_span(&mut end, Value::Str(key));
             self.path.push(Segment::Key(key.to_owned()));
@@ -272,12 +275,10 @@ impl<'v> TreeBuilder<'_, '_, 'v> {
     /// Compiles the arguments of an op that is a function, and binds the names of its binders.
     fn application(&mut self, mut link: Link, args: &[ProgramNode<'v>]) -> Result<Op, Error> {
         let binders = binders_of(link.function.name);
-        let (outer, names) = (
-            self.scope.len(),
-            args[binders.clone()]
-                .iter()
-                .filter_map(|binder| binder.value.as_str()),
-        );
+        let outer = self.scope.len();
+        let names = args[binders.clone()]
+            .iter()
+            .filter_map(|binder| binder.value.as_str());
         for (at, &arg) in args
             .iter()
             .enumerate()
@@ -316,13 +317,12 @@ impl<'v> TreeBuilder<'_, '_, 'v> {
                 },
             ));
         };
-        let (head, slot) = (
-            args[0].span,
-            self.scope
-                .iter()
-                .rposition(|&binder| binder == name)
-                .map_or(0, |at| at as u32 + 1),
-        );
+        let head = args[0].span;
+        let slot = self
+            .scope
+            .iter()
+            .rposition(|&binder| binder == name)
+            .map_or(0, |at| at as u32 + 1);
         let mut keys: Vec<Key> = if slot == 0 {
             vec![self.root(name, head)?]
         } else {
@@ -374,10 +374,8 @@ impl<'v> TreeBuilder<'_, '_, 'v> {
 
 /// Checks the op's name, the number of its arguments and its binders. Returns its function, if it has one.
 fn check_call(name: &str, args: &[ProgramNode<'_>]) -> Result<Option<&'static Function>, Error> {
-    let (function, binders) = (
-        functions().find(|function| function.name == name),
-        binders_of(name),
-    );
+    let function = functions().find(|function| function.name == name);
+    let binders = binders_of(name);
     let (least, most) = match (function, FORMS.iter().find(|form| form.name == name)) {
         _ if name == "list" => (0, MANY),
         (Some(function), _) => (

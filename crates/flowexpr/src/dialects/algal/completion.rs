@@ -18,7 +18,9 @@ struct OpenBracket<'s> {
 
 /// Follows the brackets up to `offset`. The op of the innermost array and the position in it say what is wanted.
 pub(super) fn scan(source: &str, offset: usize) -> Option<CompletionPoint> {
-    let (mut open, mut at, mut string) = (Vec::<OpenBracket<'_>>::new(), 0, None);
+    let mut open = Vec::<OpenBracket<'_>>::new();
+    let mut at = 0;
+    let mut string = None;
     while at < offset {
         match source.as_bytes()[at] {
             b'"' => {

@@ -105,11 +105,9 @@ pub(super) const OPS: &[Function] = &[
     .described("The nearest whole number; a half goes up.")
     .shown_by(r#"["round", -2.5]"#, "-2"),
     op!("clamp", 3..=3, |m, args| {
-        let (number, low, high) = (
-            args.first().number()?,
-            args.eval(m, 1)?.number()?,
-            args.eval(m, 2)?.number()?,
-        );
+        let number = args.first().number()?;
+        let low = args.eval(m, 1)?.number()?;
+        let high = args.eval(m, 2)?.number()?;
         if low > high {
             return Err(with_op_and_reason(
                 Error::argument("the lower bound is above the upper one"),
@@ -136,7 +134,8 @@ fn calculate<'a>(
     args: OpArgs<'_, 'a>,
     operation: Arithmetic,
 ) -> Evaluated<'a> {
-    let (left, right) = (args.first().number()?, args.eval(m, 1)?.number()?);
+    let left = args.first().number()?;
+    let right = args.eval(m, 1)?.number()?;
     // The contract counts 0/0 as a result that is not finite.
     if right == 0.0
         && (operation == Arithmetic::Remainder || operation == Arithmetic::Divide && left != 0.0)

@@ -120,7 +120,8 @@ impl<'a> OpArgs<'_, 'a> {
         numbers: &[f64],
         next: Value<'a>,
     ) -> Result<&'a [Value<'a>], Stop> {
-        let (values, mut counter) = (m.blanks(1 + self.link.args.len()), SizeCounter::new());
+        let values = m.blanks(1 + self.link.args.len());
+        let mut counter = SizeCounter::new();
         values
             .iter_mut()
             .zip(numbers)

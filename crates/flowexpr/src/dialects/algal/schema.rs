@@ -298,7 +298,8 @@ impl Schema {
 
     /// Tests the keywords that look at neither the value of a field nor an element.
     fn own_failure(&self, value: &Data) -> Option<String> {
-        let (number, text) = (value.to_value().as_f64(), value.as_str());
+        let number = value.to_value().as_f64();
+        let text = value.as_str();
         let is_unlisted = |key: &str| {
             self.properties
                 .binary_search_by(|(name, _)| name.as_str().cmp(key))

@@ -21,7 +21,8 @@ pub(super) const OPS: &[Function] = &[
     .shown_by(r#"["let", "x", 2, ["mul", ["get", "x"], 3]]"#, "6"),
     op!("map", 2..=2, |m, args| {
         let list = args.first().list()?;
-        let (results, mut counter) = (m.blanks(list.len()), SizeCounter::new());
+        let results = m.blanks(list.len());
+let mut counter = SizeCounter::new();
         // A list of numbers cannot reach the bound on size, so a formula need not measure it.
         if run_loop(m, body(args), results.len(), 1, |m, formula| {
             with_data_refs!(list, |elements| elements.zip(&mut *results).try_for_each(|(element, result)| {
@@ -60,7 +61,8 @@ pub(super) const OPS: &[Function] = &[
     .described("The elements for which `body` is true.")
     .shown_by(r#"["filter", ["list", 1, 2], "x", ["gt", ["get", "x"], 1]]"#, "[2]"),
     op!("fold", 3..=3, |m, args| {
-        let (list, mut total) = (args.first().list()?, args.eval(m, 1)?.value);
+        let list = args.first().list()?;
+let mut total = args.eval(m, 1)?.value;
         if let Some(first) = total.as_f64().filter(|_| !list.is_empty())
             && let Some(last) = run_loop(m, body(args), list.len(), 1, |m, formula| {
                 let slot = args.link.slot();

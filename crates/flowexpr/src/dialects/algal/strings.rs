@@ -27,7 +27,8 @@ pub(super) const OPS: &[Function] = &[
         .described("The strings, one after another.")
         .shown_by(r#"["sconcat", "a", "b"]"#, "\"ab\""),
     op!("join", 2..=2, |m, args| {
-        let (list, separator) = (args.first().list()?, args.eval(m, 1)?.string()?);
+        let list = args.first().list()?;
+        let separator = args.eval(m, 1)?.string()?;
         let pieces = list
             .iter()
             .enumerate()
@@ -39,7 +40,8 @@ pub(super) const OPS: &[Function] = &[
     .described("The strings, with `separator` between them.")
     .shown_by(r#"["join", ["list", "a", "b"], "-"]"#, "\"a-b\""),
     op!("split", 2..=2, |m, args| {
-        let (text, separator) = (args.first().string()?, args.eval(m, 1)?.string()?);
+        let text = args.first().string()?;
+        let separator = args.eval(m, 1)?.string()?;
         if separator.is_empty() {
             return Err(with_op_and_reason(
                 Error::argument("the separator is empty"),
@@ -178,7 +180,8 @@ fn write_plain_pieces<'a>(
 ) -> Option<()> {
     // Even with every byte escaped, this much is within the bound on all arguments together.
     let fits = |length: usize| (length <= STRING_BYTES.max / 2).then_some(());
-    let (first, mut cost) = (args.input.as_str()?, 0);
+    let first = args.input.as_str()?;
+    let mut cost = 0;
     fits(first.len()).map(|()| out.push_str(first))?;
     for piece in &args.link.args {
         if let Op::Chain(call) = &piece.op {

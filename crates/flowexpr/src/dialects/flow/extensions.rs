@@ -19,7 +19,8 @@ impl Parser<'_, '_, '_> {
     /// it finds only a comment that is never closed.
     #[cold]
     pub fn misplaced_space(&mut self) -> Option<Error> {
-        let (start, first) = (self.cursor.at, self.cursor.ahead(1));
+        let start = self.cursor.at;
+        let first = self.cursor.ahead(1);
         if self.cursor.sees("/*") {
             let Some(length) = comment_length(self.cursor.rest()) else {
                 let error =

@@ -102,7 +102,8 @@ impl<'s> Parser<'_, '_, 's> {
                 return Err(self.key_after_filter(first, first_end, dot));
             }
         }
-        let (name, span) = (self.cursor.since(start), self.cursor.span(start));
+        let name = self.cursor.since(start);
+        let span = self.cursor.span(start);
         let link = |function| Link::new(function, Vec::new(), span, span);
         if let Some(function) = core_filter(name) {
             return Ok(link(function));

@@ -25,7 +25,8 @@ impl<'s> Parser<'_, '_, 's> {
         if self.cursor.peek() == b'r' {
             return self.raw_string().map(Cow::Borrowed);
         }
-        let (open, quote) = (self.cursor.ahead(1), self.cursor.peek());
+        let open = self.cursor.ahead(1);
+        let quote = self.cursor.peek();
         self.cursor.at += 1;
         let is_plain = |byte: u8| byte >= b' ' && byte != quote && byte != b'\\';
         let mut text = Cow::Borrowed(self.cursor.take_while(is_plain));
@@ -45,7 +46,9 @@ impl<'s> Parser<'_, '_, 's> {
     /// Parses `r"…"`, in which a backslash is itself.
     #[inline(never)]
     fn raw_string(&mut self) -> Result<&'s str, Error> {
-        let (start, open, quote) = (self.cursor.at, self.cursor.ahead(2), self.cursor.peek_at(1));
+        let start = self.cursor.at;
+        let open = self.cursor.ahead(2);
+        let quote = self.cursor.peek_at(1);
         self.cursor.at += 2;
         let text = self.cursor.take_while(|byte| byte >= b' ' && byte != quote);
         if self.cursor.peek() != quote {
@@ -82,7 +85,8 @@ impl<'s> Parser<'_, '_, 's> {
     }
 
     fn escape(&mut self) -> Result<char, Error> {
-        let (start, backslash) = (self.cursor.at, self.cursor.ahead(1));
+        let start = self.cursor.at;
+        let backslash = self.cursor.ahead(1);
         self.cursor.at += 1;
         match self.cursor.next_char() {
             Some(same @ ('\\' | '"' | '\'')) => Ok(same),

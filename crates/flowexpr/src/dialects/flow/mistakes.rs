@@ -246,10 +246,8 @@ impl<'s> Parser<'_, '_, 's> {
             .ok()
             .and_then(|count: f64| whole(count * millis as f64));
         self.cursor.at += unit.len();
-        let (message, span) = (
-            "a duration is written in whole units",
-            self.cursor.span(start),
-        );
+        let message = "a duration is written in whole units";
+        let span = self.cursor.span(start);
         millis.map_or_else(
             || Error::syntax(message).at(span),
             |millis| respell(message, span, &Duration(millis).to_string()),
@@ -268,10 +266,8 @@ impl<'s> Parser<'_, '_, 's> {
     /// The error for `c ? a : b`. The cursor is after the `?`, and `c` begins at `start`.
     #[cold]
     pub fn question_mark(&mut self, start: usize) -> Error {
-        let (mark, condition) = (
-            self.cursor.span(self.cursor.at - 1),
-            self.cursor.since(start).trim_end_matches('?').trim_end(),
-        );
+        let mark = self.cursor.span(self.cursor.at - 1);
+        let condition = self.cursor.since(start).trim_end_matches('?').trim_end();
         let yes = self
             .operand(Precedence::Or)
             .filter(|_| self.eat_spaced(":"));
@@ -295,7 +291,8 @@ impl<'s> Parser<'_, '_, 's> {
     /// The error for `a ?? b`. The cursor is at the `??`, and `a` ends at `from`.
     #[cold]
     pub fn double_question_mark(&mut self, from: usize) -> Error {
-        let (message, mark) = ("there is no operator `??`", self.cursor.ahead(2));
+        let message = "there is no operator `??`";
+        let mark = self.cursor.ahead(2);
         self.cursor.at += 2;
         match self.operand(Precedence::Unary) {
             Some(fallback) => respell(

@@ -66,11 +66,10 @@ impl Grammar for Flow {
         as_text: bool,
     ) -> Result<Expr, Error> {
         let whole = cursor.ahead(cursor.rest().len());
-        let (mut parser, mut text) = (
-            Parser::new(compiler, cursor, self.0),
-            TextBuilder::default(),
-        );
-        let (mut searched, mut has_met_block) = (0, false);
+        let mut parser = Parser::new(compiler, cursor, self.0);
+        let mut text = TextBuilder::default();
+        let mut searched = 0;
+        let mut has_met_block = false;
         while let Some(brace) = parser.cursor.rest()[searched..]
             .find('{')
             .map(|brace| searched + brace)

@@ -295,7 +295,8 @@ impl<'p, 'e, 's> Parser<'p, 'e, 's> {
     /// Parses the prefix operator `function` and its operand.
     #[inline(never)]
     fn prefixed(&mut self, function: &'static Function) -> Result<Expr, Error> {
-        let (start, span) = (self.cursor.at, self.cursor.ahead(function.name.len()));
+        let start = self.cursor.at;
+        let span = self.cursor.ahead(function.name.len());
         self.cursor.enter()?;
         self.cursor.at += function.name.len();
         let after = self.cursor.at;

@@ -132,7 +132,8 @@ impl<'s> Parser<'_, '_, 's> {
 
     #[inline(never)]
     fn list(&mut self) -> Result<Expr, Error> {
-        let (start, mut items) = (self.cursor.at, Vec::new());
+        let start = self.cursor.at;
+        let mut items = Vec::new();
         self.open()?;
         while self.has_item(items.is_empty(), "]")? {
             items.push(self.expression()?);
@@ -142,7 +143,9 @@ impl<'s> Parser<'_, '_, 's> {
 
     #[inline(never)]
     fn map(&mut self) -> Result<Expr, Error> {
-        let (start, mut entries, mut seen) = (self.cursor.at, Vec::new(), Table::new());
+        let start = self.cursor.at;
+        let mut entries = Vec::new();
+        let mut seen = Table::new();
         self.open()?;
         while self.has_item(entries.is_empty(), "}")? {
             let key = self.map_key(&mut seen)?;

@@ -49,7 +49,8 @@ impl Grammar for Lemonade {
         mut cursor: Cursor<'_>,
         as_text: bool,
     ) -> Result<Expr, Error> {
-        let (whole, mut text) = (cursor.ahead(usize::MAX), TextBuilder::default());
+        let whole = cursor.ahead(usize::MAX);
+        let mut text = TextBuilder::default();
         // A string that is exactly one reference gives that value with its type.
         let keeps_type = !as_text && cursor.rest().matches("${").nth(1).is_none();
         while let Some(length) = cursor.rest().find("${") {

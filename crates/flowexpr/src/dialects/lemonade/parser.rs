@@ -36,7 +36,8 @@ pub(super) fn reference(
     compiler: &mut Compiler<'_>,
     cursor: &mut Cursor<'_>,
 ) -> Result<Expr, Error> {
-    let (start, open) = (cursor.at, cursor.ahead(2));
+    let start = cursor.at;
+    let open = cursor.ahead(2);
     cursor.at += 2;
     let length = cursor
         .rest()
@@ -154,7 +155,8 @@ impl Parser<'_, '_, '_> {
     }
 
     fn string(&mut self, quote: char) -> Result<Data, Error> {
-        let (open, mut text) = (self.cursor.ahead(1), String::new());
+        let open = self.cursor.ahead(1);
+        let mut text = String::new();
         self.cursor.at += 1;
         loop {
             let next = match self.cursor.next_char() {
@@ -189,7 +191,8 @@ impl Parser<'_, '_, '_> {
 
     /// Parses operands that are joined by `connective`. The operands of `||` are those of `&&`, which binds tighter.
     fn logic(&mut self, connective: &'static Connective) -> Result<Expr, Error> {
-        let (start, mut parts) = (self.span, Vec::new());
+        let start = self.span;
+        let mut parts = Vec::new();
         loop {
             parts.push(if connective.settled_by {
                 self.logic(&AND)

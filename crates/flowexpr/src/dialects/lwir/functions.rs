@@ -122,14 +122,12 @@ fn present(value: Value<'_>) -> Result<Value<'_>, Error> {
 fn sha256<'a>(m: &mut Machine<'a>, &first: &Value<'a>, more: &[Value<'a>]) -> Evaluated<'a> {
     let all = std::iter::once(first).chain(more.iter().copied());
     all.clone().try_for_each(|value| present(value).map(drop))?;
-    let (subject, mut json) = (
-        if more.is_empty() {
-            first
-        } else {
-            m.collect(1 + more.len(), all)?
-        },
-        String::new(),
-    );
+    let subject = if more.is_empty() {
+        first
+    } else {
+        m.collect(1 + more.len(), all)?
+    };
+    let mut json = String::new();
     m.printer(&mut json, &CANONICAL).value(subject)?;
     m.keep(&labelled_digest(&Sha256::digest(json)))
 }

@@ -125,7 +125,8 @@ impl Grammar for Lwir {
         mut cursor: Cursor<'_>,
         as_text: bool,
     ) -> Result<Expr, Error> {
-        let (whole, mut text) = (cursor.ahead(usize::MAX), TextBuilder::default());
+        let whole = cursor.ahead(usize::MAX);
+        let mut text = TextBuilder::default();
         while let Some((open, length)) = next_hole(cursor.rest()) {
             let before = literal(&mut cursor, open)?;
             cursor.at += 2;

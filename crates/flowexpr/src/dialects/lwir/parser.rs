@@ -101,7 +101,8 @@ impl<'s> Parser<'_, '_, 's> {
 
     /// Parses operands that are joined by `connective`. The operands of `||` are those of `&&`, which binds tighter.
     fn logic(&mut self, connective: &'static Connective) -> Result<Expr, Error> {
-        let (start, mut parts) = (self.cursor.ahead(0), Vec::new());
+        let start = self.cursor.ahead(0);
+        let mut parts = Vec::new();
         loop {
             parts.push(if connective.settled_by {
                 self.logic(&AND)
@@ -175,8 +176,9 @@ impl<'s> Parser<'_, '_, 's> {
     }
 
     fn string(&mut self) -> Result<String, Error> {
-        let (open, quote, mut text) =
-            (self.cursor.ahead(1), self.cursor.next_char(), String::new());
+        let open = self.cursor.ahead(1);
+        let quote = self.cursor.next_char();
+        let mut text = String::new();
         loop {
             let start = self.cursor.at;
             let next = match self.cursor.next_char() {

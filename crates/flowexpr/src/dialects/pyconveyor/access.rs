@@ -324,7 +324,8 @@ fn positions(
     length: usize,
     bounds: &[Option<i64>],
 ) -> impl ExactSizeIterator<Item = usize> + use<> {
-    let (length, step) = (length as i128, i128::from(bounds[2].unwrap_or(1)));
+    let length = length as i128;
+    let step = i128::from(bounds[2].unwrap_or(1));
     let (first, end) = if step > 0 {
         (0, length)
     } else {
@@ -334,7 +335,8 @@ fn positions(
         (i128::from(bound) + if bound < 0 { length } else { 0 })
             .clamp(first.min(end), first.max(end))
     };
-    let (start, stop) = (bounds[0].map_or(first, place), bounds[1].map_or(end, place));
+    let start = bounds[0].map_or(first, place);
+    let stop = bounds[1].map_or(end, place);
     let count = ((stop - start + step - step.signum()) / step).max(0);
     (0..count as usize).map(move |taken| (start + taken as i128 * step) as usize)
 }

@@ -114,7 +114,8 @@ impl<'s> Lexer<'s> {
     }
 
     fn token(&mut self) -> Result<Token<'s>, Error> {
-        let (rest, first) = (self.cursor.rest(), self.cursor.peek());
+        let rest = self.cursor.rest();
+        let first = self.cursor.peek();
         if first.is_ascii_digit() || first == b'.' && self.cursor.peek_at(1).is_ascii_digit() {
             return literal::number(&mut self.cursor);
         }

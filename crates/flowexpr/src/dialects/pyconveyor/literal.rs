@@ -103,7 +103,8 @@ fn next_char(cursor: &mut Cursor<'_>) -> Option<char> {
 
 /// Reads a string. The cursor is after `prefix`, at the opening quote.
 pub(super) fn string<'s>(cursor: &mut Cursor<'s>, prefix: &str) -> Result<Token<'s>, Error> {
-    let (open, is_triple) = (cursor.ahead(1), cursor.sees("'''") || cursor.sees("\"\"\""));
+    let open = cursor.ahead(1);
+    let is_triple = cursor.sees("'''") || cursor.sees("\"\"\"");
     let quote = cursor.take(if is_triple { 3 } else { 1 });
     let has = |letter: char| prefix.contains([letter, letter.to_ascii_uppercase()]);
     let mut refused = if has('f') {
@@ -111,7 +112,8 @@ pub(super) fn string<'s>(cursor: &mut Cursor<'s>, prefix: &str) -> Result<Token<
     } else {
         has('b').then_some("a bytes literal")
     };
-    let (is_raw, mut text) = (has('r') || refused.is_some(), String::new());
+    let is_raw = has('r') || refused.is_some();
+    let mut text = String::new();
     while !cursor.eat(quote) {
         match next_char(cursor).filter(|&next| is_triple || next != '\n') {
             None => return Err(Error::syntax("this string is never closed").at(open)),

@@ -76,7 +76,8 @@ impl Grammar for Pyconveyor {
         mut cursor: Cursor<'_>,
         as_text: bool,
     ) -> Result<Expr, Error> {
-        let (whole, mut text) = (cursor.ahead(usize::MAX), TextBuilder::default());
+        let whole = cursor.ahead(usize::MAX);
+        let mut text = TextBuilder::default();
         while let Some((open, length)) = next_placeholder(cursor.rest()) {
             let before = cursor.take(open);
             cursor.at += 2;

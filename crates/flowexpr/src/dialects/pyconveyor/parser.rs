@@ -176,7 +176,8 @@ impl<'s> Parser<'_, '_, 's> {
 
     /// Parses `a if c else b`, any chain of those, or just `a`.
     pub fn conditional(&mut self) -> Parsed<'s> {
-        let (start, mut parts) = (self.lexer.span, Vec::new());
+        let start = self.lexer.span;
+        let mut parts = Vec::new();
         loop {
             let value = self.logic(&OR)?;
             if !self.lexer.eat("if")? {
@@ -219,7 +220,8 @@ impl<'s> Parser<'_, '_, 's> {
 
     /// Parses operands that are joined by `connective`. The operands of `or` are those of `and`, which binds tighter.
     fn logic(&mut self, connective: &'static Connective) -> Parsed<'s> {
-        let (start, mut parts) = (self.lexer.span, Vec::new());
+        let start = self.lexer.span;
+        let mut parts = Vec::new();
         loop {
             let part = if connective.settled_by {
                 self.logic(&AND)
@@ -254,8 +256,11 @@ impl<'s> Parser<'_, '_, 's> {
 
     /// Parses an operand and any comparisons after it, as in `a < b <= c`.
     fn comparisons(&mut self) -> Parsed<'s> {
-        let (start, first) = (self.lexer.span, self.postfix()?);
-        let (mut operators, mut operands, span) = (Vec::new(), Vec::new(), self.lexer.span);
+        let start = self.lexer.span;
+        let first = self.postfix()?;
+        let mut operators = Vec::new();
+        let mut operands = Vec::new();
+        let span = self.lexer.span;
         while let Some(operator) = self.operator()? {
             operators.push(operator);
             let operand = self.postfix()?;

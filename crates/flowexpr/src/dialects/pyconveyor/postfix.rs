@@ -83,10 +83,8 @@ impl<'s> Parser<'_, '_, 's> {
     )]
     pub fn build(&mut self, term: Box<Term<'s>>) -> Expr {
         let is_strict = matches!(term.start, TermStart::Root("steps", _));
-        let (rules, mut accessors) = (
-            if is_strict { &STRICT } else { &NULL_SAFE },
-            term.accessors.into_iter().peekable(),
-        );
+        let rules = if is_strict { &STRICT } else { &NULL_SAFE };
+        let mut accessors = term.accessors.into_iter().peekable();
         let mut selects_step = false;
         let mut expr = match term.start {
             TermStart::Value(expr) => expr,
@@ -230,7 +228,8 @@ impl<'s> Parser<'_, '_, 's> {
                 self.close(")").map(|()| inner)
             }
             Token::Fixed("[") => {
-                let (start, items) = (self.open()?, self.items(None, false)?);
+                let start = self.open()?;
+                let items = self.items(None, false)?;
                 self.close("]")
                     .map(|()| Term::of(Op::List(items), self.since(start)))
             }
@@ -249,7 +248,8 @@ impl<'s> Parser<'_, '_, 's> {
     /// Parses a constant. Adjacent strings are joined, as in Python.
     #[inline(never)]
     fn literal(&mut self) -> Parsed<'s> {
-        let (start, mut text) = (self.lexer.span, None::<String>);
+        let start = self.lexer.span;
+        let mut text = None::<String>;
         while let Token::Text(piece) = &self.lexer.token {
             text.get_or_insert_default().push_str(piece);
             self.lexer.advance()?;

@@ -242,11 +242,13 @@ impl Prober<'_> {
 
     /// Splits a path at its first `[…]` after the step's name, so that a probe sees what each is applied to.
     fn path(&mut self, path: &Path) -> Expr {
-        let (keys, sources) = (&path.keys, self.sources);
+        let keys = &path.keys;
+        let sources = self.sources;
         let length = (2..keys.len())
             .find(|&at| is_item(&keys[at], sources))
             .unwrap_or(keys.len());
-        let (mut within, mut gives_stand_in) = (self.context, true);
+        let mut within = self.context;
+        let mut gives_stand_in = true;
         for key in &keys[..length] {
             gives_stand_in &= !is_item(key, sources) && !address(within).is_some_and(self.is_model);
             within = within.walk(std::slice::from_ref(key)).0;
@@ -287,7 +289,8 @@ pub fn object_divergences(
     context: &Data,
     is_model: &dyn Fn(usize) -> bool,
 ) -> Vec<Error> {
-    let (compiled, roots) = (program.compiled(), context.to_value());
+    let compiled = program.compiled();
+    let roots = context.to_value();
     let sources = &compiled.sources;
     // Most expressions only pick scalars out of results, and need no second evaluation.
     let may_meet_map = |path: &Path| {
@@ -319,7 +322,9 @@ pub fn object_divergences(
     let probed = program.with_root(probed);
     Scratch::with(|scratch| drop(probed.run(context, scratch)));
 
-    let (mut stand_ins, mut seen, mut found) = (HashMap::new(), HashMap::new(), Vec::new());
+    let mut stand_ins = HashMap::new();
+    let mut seen = HashMap::new();
+    let mut found = Vec::new();
     for sighting in prober
         .sightings
         .lock()

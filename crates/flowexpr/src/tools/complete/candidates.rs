@@ -33,10 +33,8 @@ impl<'a> Candidates<'a> {
         point: &'a CompletionPoint,
         written: Option<&'a str>,
     ) -> Self {
-        let (language, roots) = (
-            assistant.dialect.language(),
-            assistant.settings.types.as_deref(),
-        );
+        let language = assistant.dialect.language();
+        let roots = assistant.settings.types.as_deref();
         // A parser may refuse an undeclared root, and the marker is one.
         let undeclared = Settings {
             types: None,
@@ -105,7 +103,8 @@ impl<'a> Candidates<'a> {
 
     /// Returns the edit that writes `symbol` at the point, or `None` if it cannot be written there.
     fn completion(&self, symbol: Symbol) -> Option<Completion> {
-        let (mut span, label) = (self.point.word.clone(), symbol.label.as_str());
+        let mut span = self.point.word.clone();
+        let label = symbol.label.as_str();
         let is_text = symbol.kind != SymbolKind::Member || symbol.detail == "string";
         let insert = match (self.point.quote, symbol.kind) {
             (Some(_), _) if !is_text => return None,
@@ -170,7 +169,8 @@ impl<'a> Candidates<'a> {
 
     /// Lists the bound names, innermost first, and then the roots.
     fn names(&self) -> Vec<Symbol> {
-        let (declared, mut seen) = (self.assistant.settings.types.as_deref(), HashSet::new());
+        let declared = self.assistant.settings.types.as_deref();
+        let mut seen = HashSet::new();
         let bound = self
             .types
             .bound
@@ -205,11 +205,9 @@ impl<'a> Candidates<'a> {
         let Some(within) = &self.types.subject else {
             return Vec::new();
         };
-        let (path, declared, mut seen) = (
-            self.types.path.as_ref(),
-            queries::keys(within),
-            HashSet::new(),
-        );
+        let path = self.types.path.as_ref();
+        let declared = queries::keys(within);
+        let mut seen = HashSet::new();
         let known = path.into_iter().flat_map(|path| self.known_under(&path.0));
         let keys = match self.written {
             Some(key) => vec![key],

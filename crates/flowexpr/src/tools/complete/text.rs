@@ -160,7 +160,8 @@ impl CaretScanner<'_> {
 
     fn string(&mut self) -> Option<ScanEnd> {
         if let Some(end) = string_end(self.source, self.at).filter(|&end| end < self.offset) {
-            (self.at, self.wanted) = (end + 1, Wanted::Operator);
+            self.at = end + 1;
+            self.wanted = Wanted::Operator;
             return None;
         }
         let starts_selection = |open: &UnclosedBracket| {
@@ -181,7 +182,8 @@ impl CaretScanner<'_> {
         let Some(length) = inside.find(quote) else {
             return Some(ScanEnd::Nothing);
         };
-        (self.at, self.wanted) = (self.at + length + "r''".len(), Wanted::Operator);
+        self.at = self.at + length + "r''".len();
+        self.wanted = Wanted::Operator;
         None
     }
 
@@ -189,7 +191,8 @@ impl CaretScanner<'_> {
     fn reference(&mut self) -> Option<ScanEnd> {
         let inside = &self.source[self.at + 2..self.offset];
         if let Some(length) = inside.find('}') {
-            (self.at, self.wanted) = (self.at + length + 3, Wanted::Operator);
+            self.at = self.at + length + 3;
+            self.wanted = Wanted::Operator;
             return None;
         }
         let dot = inside.rfind('.');
@@ -242,14 +245,12 @@ impl CaretScanner<'_> {
             "else" if is_keyword => _ = self.open.pop_if(|open| open.closer == ELSE),
             _ => {}
         }
-        (self.at, self.wanted) = (
-            span.end,
-            if is_keyword {
-                Wanted::Operand
-            } else {
-                Wanted::Operator
-            },
-        );
+        self.at = span.end;
+        self.wanted = if is_keyword {
+            Wanted::Operand
+        } else {
+            Wanted::Operator
+        };
         None
     }
 
@@ -297,7 +298,8 @@ impl CaretScanner<'_> {
                 .rev()
                 .take_while(|open| open.at >= start)
                 .map(|open| open.closer);
-            let (lead, closers) = (&self.source[start..cut], closers.collect::<String>());
+            let lead = &self.source[start..cut];
+            let closers = closers.collect::<String>();
             // The innermost call may need a further argument.
             let padded = closers
                 .contains(')')

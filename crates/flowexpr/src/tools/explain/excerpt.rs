@@ -32,7 +32,8 @@ pub(super) fn source(text: &str, secrets: &SecretTexts) -> String {
     if text.len() <= SOURCE_BYTES {
         return joined(text);
     }
-    let (head, tail) = (SOURCE_BYTES / 2, text.len() - SOURCE_BYTES / 2);
+    let head = SOURCE_BYTES / 2;
+    let tail = text.len() - SOURCE_BYTES / 2;
     [
         joined(&text[..text.floor_char_boundary(head)]),
         joined(&text[text.floor_char_boundary(tail)..]),

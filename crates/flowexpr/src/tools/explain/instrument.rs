@@ -177,7 +177,8 @@ static BEFORE_LOOKUP: Function =
 /// As [`BEFORE_LOOKUP`], where the first key is the computed name of a root or of a binding.
 static BEFORE_NAMED_LOOKUP: Function =
     Function::rescue("before", (1, usize::MAX), |m, _, is_there, link| {
-        let (context, bindings) = (m.slots()[0].value(), &m.slots()[1..]);
+        let context = m.slots()[0].value();
+        let bindings = &m.slots()[1..];
         if leads_to_unlisted(context, &link.args)
             || bindings
                 .iter()
@@ -285,12 +286,14 @@ impl Instrumenter<'_> {
     /// Copies `expr` and wraps it in a probe.
     #[inline(never)]
     fn watched(&mut self, expr: &Expr, parent: Option<usize>) -> Expr {
-        let (site, outer) = (self.site(expr.id, expr.span, parent), self.depth);
+        let site = self.site(expr.id, expr.span, parent);
+        let outer = self.depth;
         self.depth += usize::from(expr.span != Span::NONE);
         let mut copy = self.copy(expr, site);
         if self.depth == MAX_DEPTH {
             self.fill_in(expr, &mut copy, site);
-            (self.sites[site].construct, self.sites[site].reads) = (Construct::Other, true);
+            self.sites[site].construct = Construct::Other;
+            self.sites[site].reads = true;
         }
         self.depth = outer;
         let links = vec![self.call(&WATCH, site, vec![copy])];
@@ -431,7 +434,8 @@ impl Instrumenter<'_> {
     /// the site of the chain.
     #[inline(never)]
     fn chain(&mut self, chain: &Chain, site: usize) -> Op {
-        let (first, mut links) = (self.operand(&chain.first, site), Vec::new());
+        let first = self.operand(&chain.first, site);
+        let mut links = Vec::new();
         for (position, link) in chain.links.iter().enumerate() {
             if position + 1 < chain.links.len() && self.depth < MAX_DEPTH {
                 self.stage(link, site, &mut links);

@@ -52,7 +52,8 @@ pub struct Explanation {
 impl Program {
     /// Runs the program and tells how it went. The value, the error and the fuel are those of [`run`](Self::run).
     pub fn explain<'a>(&self, context: impl Into<Input<'a>>, secrets: &Secrets) -> Explanation {
-        let (context, mut texts) = (context.into(), SecretTexts::default());
+        let context = context.into();
+        let mut texts = SecretTexts::default();
         let secrets = &*self.all_secrets(secrets);
         if !secrets.is_empty() {
             context.inspect(|context| texts.search(context, Some(secrets)));
@@ -119,10 +120,8 @@ pub fn mask_unlisted(program: &Program, context: Input<'_>, result: &Data) -> Op
 impl Explanation {
     fn new(program: &Program, context: Input<'_>, secrets: &Secrets, texts: &SecretTexts) -> Self {
         let compiled = program.compiled();
-        let (taints, style) = (
-            Taints::of(&compiled.root, secrets),
-            compiled.language.json(),
-        );
+        let taints = Taints::of(&compiled.root, secrets);
+        let style = compiled.language.json();
         let (tracer, result, fuel) = run_traced(program, context, &taints, texts);
         let Tracer {
             sites,

@@ -43,16 +43,15 @@ impl Reasons<'_> {
     /// Says why the run failed, with the operands of the innermost part that failed.
     pub fn of_error(&self, root: Option<&TraceRow>, error: &Error) -> String {
         let mut line = format!("failed because {}", excerpt::visible(&error.to_string()));
-        let (mut culprit, mut before) = (root, None);
+        let mut culprit = root;
+        let mut before = None;
         while let Some([earlier @ .., last]) = culprit.map(|row| &row.parts[..])
             && matches!(last.seen, Observed::Failed | Observed::Missing)
         {
-            (culprit, before) = (
-                Some(last),
-                earlier
-                    .last()
-                    .filter(|_| self.sites[last.site].is_stage && last.gap == 0),
-            );
+            culprit = Some(last);
+            before = earlier
+                .last()
+                .filter(|_| self.sites[last.site].is_stage && last.gap == 0);
         }
         let facts = culprit
             .map(|row| self.facts(row, before))
@@ -87,7 +86,8 @@ impl Reasons<'_> {
 
     /// Goes down through connectives, choices and quantifiers to the parts that settled them.
     fn gather<'a>(&self, row: &'a TraceRow, causes: &mut Vec<&'a TraceRow>) {
-        let (site, last) = (&self.sites[row.site], row.parts.last());
+        let site = &self.sites[row.site];
+        let last = row.parts.last();
         let deciders: Vec<&TraceRow> = match site.construct {
             Construct::Logic(connective) => {
                 let settles = |part: &&TraceRow| part.verdict == Some(connective.settled_by);

@@ -65,7 +65,8 @@ pub(super) fn mask(expr: &Expr, result: &Data, taints: &Taints) -> Data {
 pub(super) fn censor(root: &Expr, error: &Error) -> Error {
     let mut error = error.clone().without_details().without_positions();
     let diagnostic = error.diagnostic_mut();
-    (diagnostic.help, diagnostic.fix) = (Vec::new(), None);
+    diagnostic.help = Vec::new();
+    diagnostic.fix = None;
     if may_quote_data(root) {
         diagnostic.message = format!(
             "the message of this `{}` error could show a secret",

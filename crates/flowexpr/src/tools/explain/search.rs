@@ -33,14 +33,17 @@ impl Needles {
         if text.len() >= LONG {
             return self.long.push_front_mut(text);
         }
-        let (mut bytes, mut longest, mut texts) = (text.len(), text.len(), vec![text]);
+        let mut bytes = text.len();
+        let mut longest = text.len();
+        let mut texts = vec![text];
         // The bound keeps an automaton within the number of states that it can have.
         while let Some(last) = self
             .batches
             .pop_if(|last| last.bytes <= 2 * bytes && last.bytes < 1 << 24)
         {
             texts.extend(last.texts.iter().cloned());
-            (bytes, longest) = (bytes + last.bytes, longest.max(last.longest));
+            bytes = bytes + last.bytes;
+            longest = longest.max(last.longest);
         }
         self.batches.push(Arc::new(Batch {
             texts,

@@ -86,11 +86,9 @@ impl SecretTexts {
     /// Adds the secret strings in `value`. `paths` leads to them, and is `None` if all of `value`
     /// is secret.
     pub(super) fn search(&mut self, value: Value<'_>, paths: Option<&Secrets>) {
-        let (mut open, mut seen, mut remaining) = (
-            VecDeque::from([(value, paths, 0)]),
-            HashSet::new(),
-            HOST_CONTAINERS,
-        );
+        let mut open = VecDeque::from([(value, paths, 0)]);
+        let mut seen = HashSet::new();
+        let mut remaining = HOST_CONTAINERS;
         while let Some((value, paths, depth)) = open.pop_front() {
             let paths = paths.filter(|paths| !paths.is_secret);
             let value = value.shown();
@@ -186,14 +184,16 @@ impl SecretTexts {
                 .len()
             };
             diagnostic.span = moved(diagnostic.span.start)..moved(diagnostic.span.end);
-            (diagnostic.source, diagnostic.fix) = (source.into(), None);
+            diagnostic.source = source.into();
+            diagnostic.fix = None;
         }
         masked
     }
 
     /// Masks the first `length` bytes of `text`, including a secret that the cut would split.
     pub(super) fn mask_start<'t>(&self, text: &'t str, length: usize) -> Cow<'t, str> {
-        let (mut masked, mut done) = (String::new(), 0);
+        let mut masked = String::new();
+        let mut done = 0;
         for Range { start, end } in self
             .find(text, length)
             .into_iter()

@@ -87,16 +87,15 @@ impl Tracer {
             reads,
             ..
         } = self.sites[site];
-        let (mut input, mut reads_unlisted) = (Taint::Clear, false);
+        let mut input = Taint::Clear;
+        let mut reads_unlisted = false;
         if let Some(parent) = self.open.last_mut() {
-            let (earlier, short_circuits) = (
-                parent.parts.last(),
-                self.sites[parent.site].construct.short_circuits(),
-            );
+            let earlier = parent.parts.last();
+            let short_circuits = self.sites[parent.site].construct.short_circuits();
             let earlier_taint = earlier.map_or(Taint::Clear, |row| row.taint);
             if is_stage {
-                (input, reads_unlisted) =
-                    (earlier_taint, earlier.is_some_and(|row| row.reads_unlisted));
+                input = earlier_taint;
+                reads_unlisted = earlier.is_some_and(|row| row.reads_unlisted);
             } else if short_circuits
                 && earlier.is_some_and(|row| depends_on_secret(&self.sites, parent.site, row))
             {

@@ -23,7 +23,8 @@ impl Digests {
         if let Some(digest) = self.known.get(data) {
             return *digest;
         }
-        let (mut hasher, work_before) = (Sha256::new(), self.work);
+        let mut hasher = Sha256::new();
+        let work_before = self.work;
         match data {
             Data::List(items) => {
                 hasher.update(b"[");
@@ -41,7 +42,8 @@ impl Digests {
             Data::Str(text) => self.add_bytes(&mut hasher, b's', text.as_bytes()),
             scalar => self.add(&mut hasher, scalar),
         }
-        let (digest, work) = (hasher.finalize().into(), self.work - work_before);
+        let digest = hasher.finalize().into();
+        let work = self.work - work_before;
         if work >= REMEMBERED_BYTES as u64 {
             self.known.insert(data, digest, work);
         }

@@ -33,7 +33,8 @@ impl Fingerprinter {
 
     /// Returns a fingerprint of all that `program` reads, for one whose source holds a secret and so has no recipe.
     pub fn of_reads(&mut self, program: &Program, evaluation: Evaluation<'_>) -> Data {
-        let (mut open, mut reads) = (vec![&program.compiled().root], Vec::new());
+        let mut open = vec![&program.compiled().root];
+        let mut reads = Vec::new();
         while let Some(expr) = open.pop() {
             match &expr.op {
                 Op::Path(path) if path.slot == 0 => reads.push(self.of_path(evaluation, path)),
@@ -50,7 +51,8 @@ impl Fingerprinter {
                 &keys.iter().map(Key::segment).collect::<Vec<_>>(),
             )
         };
-        let (direct, detours) = (look_up(&path.keys), (path.access.detours)(&path.keys));
+        let direct = look_up(&path.keys);
+        let detours = (path.access.detours)(&path.keys);
         if detours.is_empty() || !is_seal(&direct) {
             return direct;
         }
@@ -146,7 +148,8 @@ impl Recipes<'_> {
         if self.may_be_secret_operand && self.secret_by_use.get(expr.id) != Taint::Clear {
             return self.of_children("text", expr);
         }
-        let (mut parts, mut public) = (Vec::new(), String::new());
+        let mut parts = Vec::new();
+        let mut public = String::new();
         for (literal, part) in &text.parts {
             public += literal;
             match self.of(part) {

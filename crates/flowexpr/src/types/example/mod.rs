@@ -96,7 +96,8 @@ impl<'t> ExampleSearch<'t> {
     /// Returns up to `wanted` distinct values that fit all of `ids`. It tries the combinations of
     /// alternatives depth first.
     fn values(&mut self, ids: &[TypeId], wanted: usize, depth: usize) -> Vec<Data> {
-        let (mut found, mut branches) = (Vec::new(), vec![(ids.to_vec(), Constraints::default())]);
+        let mut found = Vec::new();
+        let mut branches = vec![(ids.to_vec(), Constraints::default())];
         while let Some((mut open, mut constraints)) = branches
             .pop()
             .filter(|_| depth < MAX_DEPTH && found.len() < wanted)
@@ -189,7 +190,8 @@ impl<'t> ExampleSearch<'t> {
             self.spend(members.len() / 16);
             return members.clone();
         }
-        let (first, around) = (constraints.nodes.first(), self.open.len());
+        let first = constraints.nodes.first();
+        let around = self.open.len();
         let may_enter = !constraints
             .containers
             .iter()
@@ -241,7 +243,8 @@ impl<'t> ExampleSearch<'t> {
             .map(|list| list.prefix.len())
             .fold(least.max(contained.len()).max(1), usize::max)
             .min(most);
-        let (mut items, mut firsts) = (Vec::new(), Vec::new());
+        let mut items = Vec::new();
+        let mut firsts = Vec::new();
         for at in 0..length {
             let own = lists().map(|list| list.at(at));
             let ids: Vec<_> = own.chain(contained.get(at).copied()).collect();

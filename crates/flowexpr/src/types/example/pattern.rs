@@ -76,7 +76,8 @@ impl MatchWriter {
             }
             HirKind::Repetition(repeat) => {
                 for round in 0..repeat.max.unwrap_or(u32::MAX) {
-                    let (before, is_extra) = (self.text.len(), round >= repeat.min);
+                    let before = self.text.len();
+                    let is_extra = round >= repeat.min;
                     if self.remaining == 0 || is_extra && self.lacking == 0 {
                         break;
                     }

@@ -37,7 +37,8 @@ pub(super) fn candidates(constraints: &Constraints<'_>, wanted: usize) -> Vec<Da
 
 /// Suggests the numbers at and around 0 and each bound, and some between two bounds.
 fn numbers(constraints: &Constraints<'_>, count: usize) -> Vec<Data> {
-    let (mut bounds, mut step) = (Vec::new(), 1.0);
+    let mut bounds = Vec::new();
+    let mut step = 1.0;
     for assertion in constraints.assertions.iter().take(8) {
         match assertion {
             Assertion::Bound { limit, .. } => bounds.push(limit),

@@ -79,7 +79,8 @@ pub(crate) fn renames(top: Value<'_>, budget: &mut Meter<'_>) -> Vec<Rename> {
         return Vec::new();
     };
     let mut is_tainted = reader.graph.leading_to(refusals.faults.keys().copied());
-    let (mut open, mut found) = (vec![root], BTreeMap::new());
+    let mut open = vec![root];
+    let mut found = BTreeMap::new();
     while let Some(id) = open.pop() {
         if !std::mem::take(&mut is_tainted[id as usize]) {
             continue;

@@ -99,7 +99,8 @@ impl<'v, 'm> SchemaReader<'v, 'm> {
 
     /// Reads the whole schema, with the targets of its references.
     fn all(&mut self) -> Result<TypeId, Error> {
-        let (top, root) = (self.top, self.schema(self.top, 0)?);
+        let top = self.top;
+        let root = self.schema(self.top, 0)?;
         // Targets wait their turn, so that a long run of references needs no stack.
         while let Some((id, target, path)) = self.pending.pop() {
             self.path = path;
@@ -466,7 +467,8 @@ impl<'v, 'm> SchemaReader<'v, 'm> {
             },
         )?;
         if refused != ANY {
-            (map.patterns, map.additional) = (Vec::new(), Some(refused));
+            map.patterns = Vec::new();
+            map.additional = Some(refused);
         }
         Ok(())
     }
@@ -503,7 +505,8 @@ impl<'v, 'm> SchemaReader<'v, 'm> {
                 "$ref",
             ));
         };
-        let (mut target, mut path) = (self.top, Vec::new());
+        let mut target = self.top;
+        let mut path = Vec::new();
         for step in percent_decode_str(pointer)
             .decode_utf8_lossy()
             .split('/')

@@ -64,7 +64,8 @@ struct SchemaWriter<'g> {
 
 impl<'g> SchemaWriter<'g> {
     fn new(graph: &'g TypeGraph, root: TypeId) -> Self {
-        let (mut uses, mut open) = (HashMap::new(), vec![root]);
+        let mut uses = HashMap::new();
+        let mut open = vec![root];
         while let Some(id) = open.pop() {
             let count = uses.entry(id).or_default();
             *count += 1;
@@ -206,7 +207,8 @@ impl<'g> SchemaWriter<'g> {
 
     /// Parts share one schema as long as they have no keyword in common, as models seldom accept `allOf`.
     fn all_of(&mut self, parts: &[TypeId], depth: usize) -> Keywords {
-        let (mut merged, mut apart) = (Keywords::new(), Vec::new());
+        let mut merged = Keywords::new();
+        let mut apart = Vec::new();
         for &id in parts {
             let mut part = self.inline_or_reference(id, depth);
             // The `type` of an enum only repeats what its members say.

@@ -160,7 +160,8 @@ impl<'t> Parser<'t, '_> {
 
     /// Takes the anchor and the tag of a node, in either order.
     fn properties(&mut self) -> Result<(Option<&'t str>, Option<String>), ReadError> {
-        let (mut anchor, mut tag) = (None, None);
+        let mut anchor = None;
+        let mut tag = None;
         loop {
             let (token, span) = self.scanner.peek()?;
             match *token {
@@ -218,7 +219,8 @@ impl<'t> Parser<'t, '_> {
                     .map(|()| Shape::Other);
             }
         };
-        let (is_indented, start) = (*token != Token::Dash, span.start);
+        let is_indented = *token != Token::Dash;
+        let start = span.start;
         let name = tag
             .as_deref()
             .filter(|tag| *tag != "!")
@@ -346,8 +348,10 @@ impl<'t> Parser<'t, '_> {
     }
 
     fn flow_collection(&mut self, collection: Collection) -> Result<Shape, ReadError> {
-        let (close, is_list) = (Token::Close(collection), collection == Collection::List);
-        let (mut count, mut has_only_pairs) = (0, true);
+        let close = Token::Close(collection);
+        let is_list = collection == Collection::List;
+        let mut count = 0;
+        let mut has_only_pairs = true;
         while self.scanner.peek()?.0 != close {
             if let Some(key) = self.eat(&Token::Key)? {
                 if is_list {

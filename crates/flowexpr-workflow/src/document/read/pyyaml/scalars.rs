@@ -25,7 +25,8 @@ impl<'t> Scanner<'t> {
     }
 
     pub fn plain_scalar(&mut self) -> Token<'t> {
-        let (mut text, mut gap) = (String::new(), String::new());
+        let mut text = String::new();
+        let mut gap = String::new();
         let is_in_brackets = self.brackets > 0;
         let ends_word = |next| is_blank(next) || is_in_brackets && ",[]{}".contains(next);
         loop {
@@ -44,7 +45,8 @@ impl<'t> Scanner<'t> {
                 break;
             }
             text.extend([&gap, word]);
-            let (spaces, breaks) = (self.advance_while(|next| next == ' '), self.breaks(&[' ']));
+            let spaces = self.advance_while(|next| next == ' ');
+            let breaks = self.breaks(&[' ']);
             self.allows_key = !breaks.is_empty();
             let has_left = !is_in_brackets && self.mark.column < self.inner_column()
                 || self.sees_document_marker();
@@ -62,7 +64,9 @@ impl<'t> Scanner<'t> {
     }
 
     pub fn quoted_scalar(&mut self) -> Result<Token<'t>, ReadError> {
-        let (start, quote, mut text) = (self.mark.byte, self.ahead(0), String::new());
+        let start = self.mark.byte;
+        let quote = self.ahead(0);
+        let mut text = String::new();
         self.advance(1);
         loop {
             match self.ahead(0) {
@@ -75,10 +79,8 @@ impl<'t> Scanner<'t> {
                 next if next == quote => break,
                 '\\' if quote == '"' => self.escape(&mut text)?,
                 next if is_blank(next) => {
-                    let (spaces, breaks) = (
-                        self.advance_while(|it| matches!(it, ' ' | '\t')),
-                        self.breaks(&[' ', '\t']),
-                    );
+                    let spaces = self.advance_while(|it| matches!(it, ' ' | '\t'));
+                    let breaks = self.breaks(&[' ', '\t']);
                     text.push_str(if breaks.is_empty() {
                         spaces
                     } else {
@@ -153,7 +155,8 @@ impl<'t> Scanner<'t> {
         } else {
             Style::Literal
         };
-        let (mut chomping, mut increment) = (None, None);
+        let mut chomping = None;
+        let mut increment = None;
         loop {
             match self.ahead(0) {
                 sign @ ('+' | '-') if chomping.is_none() => chomping = Some(sign),
@@ -176,7 +179,9 @@ impl<'t> Scanner<'t> {
         let (mut breaks, widest) =
             self.blank_lines(increment.map_or(usize::MAX, |more| least + more));
         let indent = increment.map_or(least.max(widest), |more| least + more);
-        let (mut text, mut last_break, mut follows_flush_line) = (String::new(), None, false);
+        let mut text = String::new();
+        let mut last_break = None;
+        let mut follows_flush_line = false;
         while self.mark.column == indent && self.ahead(0) != '\0' {
             let is_flush = !matches!(self.ahead(0), ' ' | '\t');
             let between: String = last_break.into_iter().chain(breaks.chars()).collect();
@@ -198,7 +203,8 @@ impl<'t> Scanner<'t> {
 
     /// Steps over blank lines and at most `indent` spaces of each line. Gives their breaks and the furthest column.
     fn blank_lines(&mut self, indent: usize) -> (String, usize) {
-        let (mut breaks, mut widest) = (String::new(), 0);
+        let mut breaks = String::new();
+        let mut widest = 0;
         loop {
             self.advance(
                 self.rest()

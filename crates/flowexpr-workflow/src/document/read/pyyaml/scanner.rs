@@ -227,8 +227,9 @@ impl<'t> Scanner<'t> {
     fn note_key(&mut self) -> Result<(), ReadError> {
         if self.allows_key {
             self.drop_key()?;
-            let (number, brackets, mark) =
-                (self.taken + self.queue.len(), self.brackets, self.mark);
+            let number = self.taken + self.queue.len();
+            let brackets = self.brackets;
+            let mark = self.mark;
             let is_required = brackets == 0 && self.indents.last() == Some(&mark.column);
             self.keys.push_back(PossibleKey {
                 number,
@@ -283,8 +284,10 @@ impl<'t> Scanner<'t> {
         }
         self.drop_stale_keys()?;
         self.close_blocks(self.mark.column + 1);
-        let (start, next) = (self.mark.byte, self.ahead(0));
-        let (stands_alone, is_in_brackets) = (is_blank(self.ahead(1)), self.brackets > 0);
+        let start = self.mark.byte;
+        let next = self.ahead(0);
+        let stands_alone = is_blank(self.ahead(1));
+        let is_in_brackets = self.brackets > 0;
         let collection = if matches!(next, '[' | ']') {
             Collection::List
         } else {
@@ -299,12 +302,14 @@ impl<'t> Scanner<'t> {
             }
             '[' | '{' => {
                 self.note_key()?;
-                (self.brackets, self.allows_key) = (self.brackets + 1, true);
+                self.brackets = self.brackets + 1;
+                self.allows_key = true;
                 Token::Open(collection, Style::Flow)
             }
             ']' | '}' if is_in_brackets => {
                 self.drop_key()?;
-                (self.brackets, self.allows_key) = (self.brackets - 1, false);
+                self.brackets = self.brackets - 1;
+                self.allows_key = false;
                 Token::Close(collection)
             }
             ',' => {
@@ -375,7 +380,8 @@ impl<'t> Scanner<'t> {
 
     /// Scans an anchor or an alias.
     fn anchor(&mut self) -> Result<Token<'t>, ReadError> {
-        let (sigil, name) = (self.advance(1), self.advance_while(is_name_character));
+        let sigil = self.advance(1);
+        let name = self.advance_while(is_name_character);
         if name.is_empty() || !(is_blank(self.ahead(0)) || "?:,]}%@`".contains(self.ahead(0))) {
             return Err(
                 self.refuse("the name of an anchor has only ASCII letters, digits, `-` and `_`")

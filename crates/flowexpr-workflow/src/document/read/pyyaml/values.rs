@@ -73,10 +73,12 @@ pub(super) fn tagged(text: &str, tag: &str) -> Option<(Content, Option<Arc<Strin
 
 /// Whether Python decodes `text` as base64. It skips the ASCII characters that are not part of the alphabet.
 fn is_base64(text: &str) -> bool {
-    let (mut digits, mut pads) = (0, 0);
+    let mut digits = 0;
+    let mut pads = 0;
     for byte in text.bytes() {
         if byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/') {
-            (digits, pads) = ((digits + 1) % 4, 0);
+            digits = (digits + 1) % 4;
+            pads = 0;
         } else if byte == b'=' && digits >= 2 {
             pads += 1;
             if digits + pads == 4 {
@@ -157,7 +159,8 @@ impl Timestamp {
     }
 
     fn exists(&self) -> bool {
-        let ([year, month, day], [hour, minute, second]) = (self.date, self.time);
+        let [year, month, day] = self.date;
+        let [hour, minute, second] = self.time;
         let days = match month {
             2 => 28 + u32::from(year % 4 == 0 && (year % 100 != 0 || year % 400 == 0)),
             4 | 6 | 9 | 11 => 30,

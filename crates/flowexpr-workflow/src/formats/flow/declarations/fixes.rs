@@ -15,7 +15,8 @@ pub fn report_refused(
     let renames = diagnostics.schema_reader.type_renames(declaration);
     for group in renames.chunk_by(|one, other| one.reason.diagnostic() == other.reason.diagnostic())
     {
-        let (reason, first) = (group[0].reason.diagnostic(), &group[0].path.0);
+        let reason = group[0].reason.diagnostic();
+        let first = &group[0].path.0;
         // Only a schema with no keyword is refused as a whole.
         let is_whole = reason.path.0.len() < first.len();
         let schema = top.below(&KeyPath(first[..first.len() - 1].to_vec()));
@@ -80,7 +81,8 @@ fn as_properties(diagnostics: &Diagnostics<'_>, fields: &Site<'_>) -> Option<Str
         .entries()
         .all(|(_, field)| is_type(diagnostics, &field))
         .then_some(())?;
-    let (text, span) = (diagnostics.document.text(), fields.node.span());
+    let text = diagnostics.document.text();
+    let span = fields.node.span();
     let written = text.get(span.clone())?;
     if fields.node.style() == Style::Flow {
         // The file may be JSON.

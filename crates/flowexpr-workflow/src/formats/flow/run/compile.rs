@@ -146,7 +146,8 @@ impl Compiler<'_, '_, '_> {
     }
 
     fn step(&mut self, at: usize, repeats: bool) -> Definition {
-        let (step, before) = (&self.model.steps[at], Viewpoint::Before(at));
+        let step = &self.model.steps[at];
+        let before = Viewpoint::Before(at);
         let has_retry = matches!(step.kind, Kind::Task { retry: Some(_), .. });
         let repeats = repeats || step.for_each.is_some() || step.repeat.is_some();
         let outline = self.planner.step(

@@ -159,10 +159,8 @@ impl Definition {
             step.skip("`when` is false");
             if let Action::Group { .. } = self.action {
                 step.leave_by(SKIPPED);
-                let (id, reason) = (
-                    step.id(),
-                    format!("the group {} is skipped", suggest::quote(&self.id)),
-                );
+                let id = step.id();
+                let reason = format!("the group {} is skipped", suggest::quote(&self.id));
                 self.pass_inner_steps(&mut step.recorder, &id, Status::Skipped, Some(&reason));
             }
             return Ok(None);
@@ -225,8 +223,11 @@ impl Definition {
         items: impl Iterator<Item = Environment<'r>>,
         step: &StepRecorder,
     ) -> Result<Vec<Resolved>, Fault> {
-        let (mut waiting, mut open) = (items.enumerate(), FuturesUnordered::new());
-        let (mut outputs, mut failure, mut failed) = (Vec::new(), FirstFailure::default(), 0);
+        let mut waiting = items.enumerate();
+        let mut open = FuturesUnordered::new();
+        let mut outputs = Vec::new();
+        let mut failure = FirstFailure::default();
+        let mut failed = 0;
         loop {
             while open.len() + failed < concurrency
                 && !step.recorder.has_halted()
@@ -438,8 +439,9 @@ impl Definition {
             environment.clone().with("attempt", state)
         };
         step.start();
-        let (mut number, mut environment, mut delay) =
-            (1, of_attempt(1, Resolved::plain(Data::Null)), None);
+        let mut number = 1;
+        let mut environment = of_attempt(1, Resolved::plain(Data::Null));
+        let mut delay = None;
         loop {
             let mut attempt = step.begin_part(number, format_args!("@{number}"));
             let resolved = resolve_params(&environment, params, with, &mut attempt);

@@ -129,7 +129,9 @@ impl<'u> Reader<'u> {
 
     /// Reads commands to the end of the script, or to the `)` that closes them if they are `in_brackets`.
     fn commands(&mut self, in_brackets: bool) {
-        let (mut words, mut open_cases, mut expects_name) = (Vec::new(), 0_usize, true);
+        let mut words = Vec::new();
+        let mut open_cases = 0_usize;
+        let mut expects_name = true;
         // The text that the command is given on its standard input.
         let mut input = Vec::new();
         while !self.rest.is_empty() {

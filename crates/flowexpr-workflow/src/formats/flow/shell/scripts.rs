@@ -66,7 +66,10 @@ fn program(word: &str) -> &str {
 
 /// The script of `sh -c` is its first operand, and other options may stand on either side of the `-c`.
 fn shell_script(words: &[String]) -> Option<usize> {
-    let (mut in_options, mut in_su, mut has_script, mut takes_value) = (false, false, false, false);
+    let mut in_options = false;
+    let mut in_su = false;
+    let mut has_script = false;
+    let mut takes_value = false;
     for (at, word) in words.iter().enumerate() {
         if std::mem::take(&mut takes_value) {
             continue;

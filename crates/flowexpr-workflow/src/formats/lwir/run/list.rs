@@ -106,7 +106,8 @@ impl<'w> ListRun<'w> {
 
     /// Runs the step that was picked and commits its result. A step whose input is not ready is deferred.
     async fn visit(&mut self, pick: &Pick) -> Result<(), RunFailure> {
-        let (definition, visits) = (&self.list.steps[pick.step], self.outputs[pick.step].len());
+        let definition = &self.list.steps[pick.step];
+        let visits = self.outputs[pick.step].len();
         let CompiledStep { id, max_visits, .. } = definition;
         let name = if *max_visits > 1 || visits > 0 {
             format!("{id}.visit[{visits}]")
@@ -174,7 +175,8 @@ impl<'w> ListRun<'w> {
                 Resolved::plain(Data::map([("chosen", self.list.id_of(target).into())]))
             }
         };
-        let (path, is_from_secret) = (["steps", id], output.is_secret);
+        let path = ["steps", id];
+        let is_from_secret = output.is_secret;
         if self.recorder.is_secret(&path) {
             // `visits` holds the same values under a path that the secret does not name.
             self.recorder.conceal(&["steps", id, "visits"]);

@@ -102,7 +102,8 @@ impl Visit<'_> {
             )));
         };
         if list.len() > parallel.max_branches {
-            let (count, most) = (list.len(), parallel.max_branches);
+            let count = list.len();
+            let most = parallel.max_branches;
             return Err(misconfigured(format!(
                 "`items` gives {count} elements, but `maxBranches` is {most}"
             )));
@@ -173,7 +174,8 @@ impl CompiledParallel {
             .enumerate()
             .map(|(at, branch)| branch.map(move |outcome| (at, outcome)));
         let mut open: FuturesUnordered<_> = waiting.by_ref().take(self.max_concurrency).collect();
-        let (mut outcomes, mut is_stopped) = (Vec::new(), false);
+        let mut outcomes = Vec::new();
+        let mut is_stopped = false;
         while let Some((at, outcome)) = open.next().await {
             is_stopped |= outcome
                 .as_ref()
@@ -224,10 +226,8 @@ impl CompiledParallel {
 
 /// Returns one branch's element of the output. Its keys are sorted, as in any output.
 fn envelope(key: &Data, outcome: Result<&Data, &String>) -> Data {
-    let (artifacts, key) = (
-        ("artifacts", Data::List(Arc::default())),
-        ("itemKey", key.clone()),
-    );
+    let artifacts = ("artifacts", Data::List(Arc::default()));
+    let key = ("itemKey", key.clone());
     let status = |status: Status| ("status", status.name().into());
     match outcome {
         Ok(output) => Data::map([

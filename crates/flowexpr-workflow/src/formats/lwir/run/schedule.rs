@@ -267,7 +267,8 @@ impl<'w> NeedForest<'w> {
                 sizes[parent] += sizes[step];
             }
         }
-        let (mut numbers, mut next_root) = (vec![0..0; unmet.len()], 0);
+        let mut numbers = vec![0..0; unmet.len()];
+        let mut next_root = 0;
         for (step, parent) in order {
             // A parent's range grows to its size as its children take their turns.
             let next = parent.map_or(&mut next_root, |parent| &mut numbers[parent].end);

@@ -198,7 +198,8 @@ impl StepPlanner<'_, '_, '_> {
             StepKind::Ensemble => step.site.given("judge").is_some(),
             _ => !step.is_assertion(),
         };
-        let (id, action) = (self.define(&name, takes_result), self.action(at, &name));
+        let id = self.define(&name, takes_result);
+        let action = self.action(at, &name);
         let owner = step
             .parent
             .filter(|_| step.kind == StepKind::Member)

@@ -126,7 +126,8 @@ impl Plan for PipelinePlan {
 
 impl CompiledPipeline {
     async fn run(&self, recorder: &mut Recorder) -> Result<Data, Fault> {
-        let (mut steps, models) = (self.steps.iter(), Models::default());
+        let mut steps = self.steps.iter();
+        let models = Models::default();
         while let Some(step) = steps.next() {
             let Err(RunFailure { fault, is_fatal }) = StepContext::new(&models)
                 .run_and_store(step, recorder)

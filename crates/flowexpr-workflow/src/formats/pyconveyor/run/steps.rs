@@ -249,7 +249,8 @@ impl StepContext {
                         let names = answers.iter().map(|(member, _)| form(&member.name).into());
                         Data::map([("members", Data::list(names))])
                     };
-                    let (value, shown) = (params(|name| &name.real), params(|name| &name.shown));
+                    let value = params(|name| &name.real);
+                    let shown = params(|name| &name.shown);
                     let params = Resolved {
                         value,
                         fingerprint: Some(shown.clone()),
@@ -291,7 +292,8 @@ impl StepContext {
             let entry = child.begin(&mut step.recorder);
             async move { (context.run(child, entry).await, context.stored) }
         });
-        let (mut results, mut failures) = (Vec::new(), Vec::new());
+        let mut results = Vec::new();
+        let mut failures = Vec::new();
         for (child, (ended, stored)) in children
             .iter()
             .zip(join_all(runs.collect::<Vec<_>>()).await)

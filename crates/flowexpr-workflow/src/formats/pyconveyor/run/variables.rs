@@ -30,7 +30,8 @@ pub fn expanded<'e>(node: &Node, value_of: &impl Fn(&str) -> Option<&'e Data>) -
             Content::Map(mapping)
         }
         Content::Scalar(Data::Str(text)) if has_variable(text) => {
-            let (mut result, mut copied) = (String::new(), 0);
+            let mut result = String::new();
+            let mut copied = 0;
             for span in variables(text) {
                 if let Some(value) = value_of(&text[span.start + 2..span.end - 1]) {
                     result += &text[copied..span.start];
@@ -140,10 +141,8 @@ impl OtherForms<'_> {
         select: fn(&Node) -> Data,
     ) -> MaskedField {
         let path = site.path();
-        let (source, public) = (
-            select(site.node),
-            self.masked.at(&path).map(select).unwrap_or_default(),
-        );
+        let source = select(site.node);
+        let public = self.masked.at(&path).map(select).unwrap_or_default();
         let field = planner.field_from(mode, path, Ok(source.clone()));
         MaskedField {
             field,
@@ -178,7 +177,8 @@ impl MaskedField {
                 .iter_mut()
                 .filter_map(|warning| warning.diagnostic.as_mut())
             {
-                (diagnostic.source, diagnostic.span) = ("".into(), 0..0);
+                diagnostic.source = "".into();
+                diagnostic.span = 0..0;
             }
         }
         warnings

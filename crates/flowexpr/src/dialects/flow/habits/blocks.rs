@@ -56,7 +56,8 @@ fn block(text: &str) -> Option<(String, &str)> {
             rest,
         ));
     }
-    let (mut arms, mut keyword) = (String::new(), "if ");
+    let mut arms = String::new();
+    let mut keyword = "if ";
     while let Some(test) = words.strip_prefix(keyword) {
         let value;
         (value, words, rest) = body(rest)?;

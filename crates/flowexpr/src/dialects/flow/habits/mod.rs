@@ -285,17 +285,16 @@ impl<'s> Parser<'_, '_, 's> {
     /// The error for a habit that stands where an operator belongs, if the cursor is at one.
     #[cold]
     pub fn foreign_operator(&mut self) -> Option<Error> {
-        let (at, start) = (self.cursor.at, self.last_operand.0);
+        let at = self.cursor.at;
+        let start = self.last_operand.0;
         let operand = self.cursor.since(0).get(start..self.last_operand.1)?;
         if operand == "f" && self.last_operand.1 == at && matches!(self.cursor.peek(), b'"' | b'\'')
         {
             return Some(self.string_with_holes(start, "{"));
         }
         if self.cursor.eat("~") {
-            let (span, help) = (
-                self.cursor.span(at),
-                "join strings with `+`, and take a number's text with `| string`",
-            );
+            let span = self.cursor.span(at);
+            let help = "join strings with `+`, and take a number's text with `| string`";
             return Some(
                 Error::syntax("there is no operator `~`")
                     .with_help(help)
@@ -325,7 +324,8 @@ impl<'s> Parser<'_, '_, 's> {
     /// The error for a habit that stands where a value belongs, if the cursor is at one.
     #[cold]
     pub fn foreign_operand(&mut self) -> Option<Error> {
-        let (before, next) = (self.cursor.since(0), self.cursor.peek());
+        let before = self.cursor.since(0);
+        let next = self.cursor.peek();
         if next == b'`' {
             return Some(self.string_with_holes(self.cursor.at, "${"));
         }

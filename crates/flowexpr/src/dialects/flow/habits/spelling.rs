@@ -100,7 +100,8 @@ fn takes(habit: &Habit, operands: &[&str]) -> bool {
 
 /// Puts the operands into a spelling from the tables.
 pub(super) fn filled(spelling: &str, operands: &[&str]) -> Option<String> {
-    let (mut text, mut rest) = (String::new(), spelling);
+    let mut text = String::new();
+    let mut rest = spelling;
     while let Some(at) = rest.find(['$', '@']) {
         let (mark, after) = rest[at..].split_at(2);
         text += &rest[..at];

@@ -5,7 +5,8 @@ use crate::dialects::flow::tokens::{is_name_byte, is_reserved};
 /// Yields the offsets and bytes of `text` that are outside all brackets and strings. A bracket that closes none is among
 /// them. The scan ends at a string that is never closed.
 fn outermost(text: &str) -> impl Iterator<Item = (usize, u8)> {
-    let (mut bytes, mut depth) = (text.bytes().enumerate(), 0_usize);
+    let mut bytes = text.bytes().enumerate();
+    let mut depth = 0_usize;
     std::iter::from_fn(move || {
         loop {
             let (at, byte) = bytes.next()?;
@@ -93,7 +94,8 @@ pub(super) fn fitted(before: &str, text: &str, after: &str) -> String {
         // A key after the name of a filter would become part of that name.
         true
     } else {
-        let (before, after) = (before.trim_end(), after.trim_start());
+        let before = before.trim_end();
+        let after = after.trim_start();
         let last_word = &before[before.len()
             - before
                 .bytes()
