@@ -116,9 +116,9 @@ impl<'t> KeyPlace<'t> {
             ..*self
         };
         let mut completions = in_json.completions(map, keys);
-        completions
-            .iter_mut()
-            .for_each(|it| it.insert.insert(0, '{'));
+        for it in &mut completions {
+            it.insert.insert(0, '{');
+        }
         completions
     }
 

@@ -23,10 +23,9 @@ pub(super) fn distrust_fixes_in_aliases(root: &Node, findings: &mut [Finding]) {
     };
     // For each fix, this is how many more times it was reported than its string is used.
     let mut surplus = BTreeMap::<usize, isize>::new();
-    findings
-        .iter()
-        .filter_map(place_of)
-        .for_each(|place| *surplus.entry(place).or_default() += 1);
+    for place in findings.iter().filter_map(place_of) {
+        *surplus.entry(place).or_default() += 1;
+    }
     if surplus.is_empty() {
         return;
     }
@@ -41,9 +40,9 @@ pub(super) fn distrust_fixes_in_aliases(root: &Node, findings: &mut [Finding]) {
     };
     while let Some(node) = open.pop() {
         if node.as_str().is_some() {
-            surplus
-                .range_mut(node.span())
-                .for_each(|(_, count)| *count -= 1);
+            for (_, count) in surplus.range_mut(node.span()) {
+                *count -= 1;
+            }
         }
         open.extend(node.as_list().unwrap_or_default());
         open.extend(node.entries().map(|(_, entry)| entry.value()));

@@ -100,7 +100,9 @@ impl Keys {
     pub fn check_under(&self, diagnostics: &mut Diagnostics<'_>, parent: &Site<'_>, key: &str) {
         if let Some(site) = parent.get(key) {
             self.check(diagnostics, &site);
-            site.items().for_each(|item| self.check(diagnostics, &item));
+            for item in site.items() {
+                self.check(diagnostics, &item);
+            }
         }
     }
 
@@ -222,9 +224,9 @@ pub(crate) fn check_schema(diagnostics: &mut Diagnostics<'_>, schema: &Site<'_>)
     for (keyword, value) in schema.entries() {
         match keyword {
             "properties" | "patternProperties" | "$defs" | "definitions" => {
-                value
-                    .entries()
-                    .for_each(|(_, inner)| check_schema(diagnostics, &inner));
+                for (_, inner) in value.entries() {
+                    check_schema(diagnostics, &inner);
+                }
             }
             "items"
             | "prefixItems"
@@ -234,9 +236,9 @@ pub(crate) fn check_schema(diagnostics: &mut Diagnostics<'_>, schema: &Site<'_>)
             | "allOf"
             | "not" => {
                 check_schema(diagnostics, &value);
-                value
-                    .items()
-                    .for_each(|inner| check_schema(diagnostics, &inner));
+                for inner in value.items() {
+                    check_schema(diagnostics, &inner);
+                }
             }
             _ => {}
         }

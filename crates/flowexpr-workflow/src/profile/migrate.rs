@@ -62,10 +62,9 @@ fn renamed(mut text: String, renames: &[(Vec<Segment>, String)]) -> Option<Strin
         if insertions.is_empty() {
             return Some(text);
         }
-        insertions
-            .iter()
-            .rev()
-            .for_each(|(at, prefix)| text.insert_str(*at, prefix));
+        for (at, prefix) in insertions.iter().rev() {
+            text.insert_str(*at, prefix);
+        }
     }
     None
 }

@@ -229,10 +229,9 @@ impl<'p> Planner<'p> {
             profile,
             outline: Outline::default(),
         };
-        profile
-            .roots
-            .iter()
-            .for_each(|(root, ty)| planner.declare(&[root], ty));
+        for (root, ty) in &profile.roots {
+            planner.declare(&[root], ty);
+        }
         planner
     }
 

@@ -241,13 +241,8 @@ impl Recorder {
     /// journal.
     pub fn derive(&mut self, path: &[&str], fingerprint: impl FnOnce() -> Data) {
         if self.derived.is_some() && self.is_secret(path) {
-            let entry = (
-                path.iter().map(|&key| key.to_owned()).collect(),
-                fingerprint(),
-            );
-            self.derived
-                .iter_mut()
-                .for_each(|derived| Arc::make_mut(derived).extend([entry.clone()]));
+            let keys = path.iter().map(|&key| key.to_owned()).collect();
+            Arc::make_mut(self.derived.get_or_insert_default()).insert(keys, fingerprint());
         }
     }
 

@@ -269,8 +269,9 @@ impl Report {
     pub(crate) fn mask(&mut self) {
         let texts = self.secret_texts.clone();
         let mut masker = Masker::new(&texts);
-        self.values_mut()
-            .for_each(|value| *value = masker.mask(value));
+        for value in self.values_mut() {
+            *value = masker.mask(value);
+        }
         let errors = self
             .steps
             .iter_mut()
@@ -284,9 +285,9 @@ impl Report {
                 .diagnostic
                 .iter_mut()
                 .flat_map(|it| it.help.iter_mut().chain([&mut it.message]));
-            explanation
-                .chain([&mut fault.message])
-                .for_each(|text| *text = texts.mask(text).into_owned());
+            for text in explanation.chain([&mut fault.message]) {
+                *text = texts.mask(text).into_owned();
+            }
         }
     }
 
@@ -309,9 +310,9 @@ impl Report {
         }
         for step in &mut self.steps {
             step.params = None;
-            step.conditions
-                .iter_mut()
-                .for_each(|verdict| verdict.explanation = None);
+            for verdict in &mut step.conditions {
+                verdict.explanation = None;
+            }
         }
         self.output = None;
         self.overflow = Some(Error::limit("the report is too large", "result_bytes", max));

@@ -180,7 +180,9 @@ impl Run {
             .steps
             .iter_mut()
             .filter(|(_, step)| step.status == Status::Running);
-        running.for_each(|(_, step)| step.status = Status::Cancelled);
+        for (_, step) in running {
+            step.status = Status::Cancelled;
+        }
         true
     }
 
@@ -245,9 +247,9 @@ impl Run {
         let max = records.budget.limits.result_bytes;
         if records.snapshots.bytes > 0 && report.bound(max, records.snapshots.bytes) {
             let restore = records.snapshots.restorer();
-            report
-                .values_mut()
-                .for_each(|value| *value = restore(value));
+            for value in report.values_mut() {
+                *value = restore(value);
+            }
         }
         report.bound(max, 0);
         report.mask();

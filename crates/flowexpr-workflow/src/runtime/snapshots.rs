@@ -64,9 +64,9 @@ impl Snapshots {
         // These changes all succeeded when the run made them.
         _ = context.set(&["steps"], self.first.clone().unwrap_or_default());
         for (placeholder, changes) in &self.placeholders {
-            self.changes[applied..*changes]
-                .iter()
-                .for_each(|(path, value)| _ = context.set(path, value.clone()));
+            for (path, value) in self.changes[applied..*changes].iter() {
+                _ = context.set(path, value.clone());
+            }
             applied = *changes;
             states.insert(
                 placeholder.address(),

@@ -189,11 +189,13 @@ impl StepRecorder {
         });
         // A limit that was passed is blamed on the first step that it fails.
         self.recorder.budget(|budget| {
-            budget
+            for halt in budget
                 .halt
                 .iter_mut()
                 .filter(|halt| halt.step.is_none() && halt.message == fault.message)
-                .for_each(|halt| *halt = fault.clone());
+            {
+                *halt = fault.clone();
+            }
         });
         fault
     }

@@ -76,11 +76,9 @@ impl Subject {
 /// The report with its steps keyed by id. The id in the file stands for a step's last run, or for all where a list is expected.
 fn keyed(report: &Report, expect: &Data) -> Data {
     let mut runs = HashMap::<&str, Vec<&StepReport>>::new();
-    report
-        .steps
-        .iter()
-        .filter(|step| !step.is_part)
-        .for_each(|step| runs.entry(&step.name).or_default().push(step));
+    for step in report.steps.iter().filter(|step| !step.is_part) {
+        runs.entry(&step.name).or_default().push(step);
+    }
     let by_name = expect
         .get("steps")
         .into_iter()

@@ -357,10 +357,9 @@ fn shapes(reads: &[KeyPath]) -> Vec<Data> {
     ];
     for length in 1..=2 {
         let mut shape = Placeholder::default();
-        reads
-            .iter()
-            .filter(|read| read.0.len() > length)
-            .for_each(|read| shape.reach(&read.0[read.0.len() - length..]));
+        for read in reads.iter().filter(|read| read.0.len() > length) {
+            shape.reach(&read.0[read.0.len() - length..]);
+        }
         shapes.extend(Some(shape.to_data()).filter(|shape| *shape != Data::Null));
     }
     shapes

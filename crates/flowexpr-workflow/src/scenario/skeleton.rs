@@ -43,7 +43,9 @@ impl Placeholder {
             ),
             Declared::Paths(paths) => {
                 let mut placeholder = Self::Unknown;
-                paths.iter().for_each(|path| placeholder.reach(&path.0));
+                for path in paths {
+                    placeholder.reach(&path.0);
+                }
                 placeholder
             }
         }
@@ -152,9 +154,9 @@ impl Subject {
         let readers = expressions
             .iter()
             .filter(|expression| !(matches!(self, Self::Cell(_)) && expression.is_condition));
-        readers
-            .flat_map(|expression| expression.program.reads())
-            .for_each(|path| skeleton.add_read(&path.0));
+        for path in readers.flat_map(|expression| expression.program.reads()) {
+            skeleton.add_read(&path.0);
+        }
         skeleton.declare_roots(&self.outline().roots);
 
         let results = Data::map(

@@ -45,7 +45,9 @@ pub(crate) fn passthrough_to_filters(root: &Expr) -> Vec<Passthrough> {
                 .iter()
                 .zip(&filter.args)
                 .filter(|(_, ty)| takes_anything(ty));
-            untyped.for_each(|(argument, _)| visit(argument, 0, &mut found));
+            for (argument, _) in untyped {
+                visit(argument, 0, &mut found);
+            }
         }
     }
     found.sort_unstable();
@@ -77,12 +79,14 @@ fn visit(expr: &Expr, depth: usize, found: &mut Vec<Passthrough>) {
             .iter()
             .for_each(|(_, item)| visit(item, inner, found)),
         Op::Choice(choice) => {
-            choice
+            for arm in choice
                 .arms
                 .iter()
                 .map(|(_, value)| value)
                 .chain([&choice.otherwise])
-                .for_each(|arm| visit(arm, depth, found));
+            {
+                visit(arm, depth, found);
+            }
         }
         Op::Logic(logic) if logic.connective.gives_operand => {
             if let Some(last) = logic.parts.last() {
@@ -125,9 +129,9 @@ fn visit_chain(first: &Expr, links: &[Link], mut depth: usize, found: &mut Vec<P
                     };
                     depth = depth.max(1 + levels);
                 } else if let Moves::MembersOfBoth | Moves::InwardOfBoth = moves {
-                    link.args
-                        .iter()
-                        .for_each(|other| visit(other, depth, found));
+                    for other in &link.args {
+                        visit(other, depth, found);
+                    }
                 }
             }
             _ => return,

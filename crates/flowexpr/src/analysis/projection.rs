@@ -98,9 +98,9 @@ impl<'p> ReadPaths<'p> {
             }
             _ => visit(&path.keys, projection),
         }
-        (path.access.detours)(&path.keys)
-            .iter()
-            .for_each(|keys| visit(keys, projection));
+        for keys in (path.access.detours)(&path.keys) {
+            visit(&keys, projection);
+        }
     }
 
     /// Notes what `expr` reads, when `projection` is what is needed of its value.
@@ -149,9 +149,9 @@ impl<'p> ReadPaths<'p> {
                 DataFlow::Map => projection.of_element().unwrap_or(Projection::nothing()),
                 _ => Projection::whole(),
             };
-            link.args
-                .iter()
-                .for_each(|argument| self.visit(argument, of_arguments));
+            for argument in &link.args {
+                self.visit(argument, of_arguments);
+            }
             projection = bounded(self.of_input(link, projection));
         }
         self.visit(&chain.first, &projection);
@@ -167,8 +167,9 @@ impl<'p> ReadPaths<'p> {
         let mut element = nothing.clone();
         if let Some(binding) = &link.binding {
             element = std::mem::take(self.slot(link.slot()));
-            (1..binding.names.len())
-                .for_each(|later| *self.slot(link.slot() + later) = Projection::default());
+            for later in 1..binding.names.len() {
+                *self.slot(link.slot() + later) = Projection::default();
+            }
         }
         match (data_flow, link.args.first().and_then(Expr::constant)) {
             (DataFlow::Fallback, _) => output,

@@ -54,10 +54,9 @@ impl Taints {
             Op::Map(entries) if !secrets.is_secret => {
                 for (key, item) in entries {
                     let steps = [Segment::Key(key.as_str().to_owned()), Segment::Each];
-                    steps
-                        .iter()
-                        .filter_map(|step| secrets.under.get(step))
-                        .for_each(|inner| self.conceal(item, inner));
+                    for inner in steps.iter().filter_map(|step| secrets.under.get(step)) {
+                        self.conceal(item, inner);
+                    }
                 }
             }
             _ => self.conceal_all(expr),
@@ -260,10 +259,9 @@ impl<'s> TaintAnalysis<'s> {
         }
         for earlier in &chain.links[std::mem::replace(concealed, at)..at] {
             self.taints.set(earlier.id, Taint::Secret);
-            earlier
-                .args
-                .iter()
-                .for_each(|argument| self.taints.conceal_all(argument));
+            for argument in &earlier.args {
+                self.taints.conceal_all(argument);
+            }
         }
         true
     }

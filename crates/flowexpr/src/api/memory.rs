@@ -28,12 +28,12 @@ impl Program {
         // The text is held once more as the keys and literal parts of the tree, and once for the warnings.
         counter.bytes += 3 * compiled.sources.bytes();
         counter.bytes += compiled.warnings.len() * (size_of::<Diagnostic>() + NODE_EXTRA);
-        compiled
-            .types
-            .iter()
-            .flat_map(|types| types.iter())
-            .for_each(|(_, declared)| counter.add_type(declared));
-        compiled.root.walk().for_each(|expr| counter.add_node(expr));
+        for (_, declared) in compiled.types.iter().flat_map(|types| types.iter()) {
+            counter.add_type(declared);
+        }
+        for expr in compiled.root.walk() {
+            counter.add_node(expr);
+        }
         counter.bytes
     }
 }

@@ -40,11 +40,9 @@ impl SharedStrings {
             .insert(std::ptr::from_ref(compiled).addr(), program.clone())
             .is_none()
         {
-            compiled
-                .root
-                .walk()
-                .filter_map(Expr::constant)
-                .for_each(|literal| self.add(literal));
+            for literal in compiled.root.walk().filter_map(Expr::constant) {
+                self.add(literal);
+            }
         }
         while let Some(data) = self.unsearched.pop() {
             if self.known.insert(data.address()?, data.clone()).is_none() {

@@ -375,7 +375,9 @@ impl Expr {
             };
             expr.id = next_id();
             if let Op::Chain(chain) = &mut expr.op {
-                chain.links.iter_mut().for_each(|link| link.id = next_id());
+                for link in &mut chain.links {
+                    link.id = next_id();
+                }
             }
             expr.for_each_child(|child| assign(child, count));
         }

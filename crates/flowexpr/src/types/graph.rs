@@ -199,9 +199,9 @@ impl TypeGraph {
     pub fn leading_to(&self, goals: impl Iterator<Item = TypeId>) -> Vec<bool> {
         let mut parents = vec![Vec::new(); self.nodes.len()];
         for (parent, node) in (0..).zip(&self.nodes) {
-            node.children()
-                .into_iter()
-                .for_each(|child| parents[child as usize].push(parent));
+            for child in node.children() {
+                parents[child as usize].push(parent);
+            }
         }
         let mut open = Vec::from_iter(goals);
         let mut leads = vec![false; self.nodes.len()];

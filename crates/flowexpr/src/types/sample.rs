@@ -44,9 +44,9 @@ impl Sampler {
                 ),
                 Value::Map(map) => {
                     let entries = map.iter().take(self.take(map.len()));
-                    entries.for_each(|(key, field)| {
-                        fields.get_or_insert_with(key, Vec::new).push(field)
-                    });
+                    for (key, field) in entries {
+                        fields.get_or_insert_with(key, Vec::new).push(field);
+                    }
                 }
                 _ => {}
             }

@@ -72,11 +72,13 @@ impl SecretSearch<'_> {
         self.open.push(id);
         match self.graph.node(id) {
             TypeNode::Map(map) => {
-                map.properties
-                    .iter()
-                    .for_each(|(key, &id)| self.visit_under(Segment::Key(key.to_owned()), id));
+                for (key, &id) in map.properties.iter() {
+                    self.visit_under(Segment::Key(key.to_owned()), id);
+                }
                 let others = map.patterns.iter().map(|(_, id)| *id).chain(map.additional);
-                others.for_each(|id| self.visit_under(Segment::Each, id));
+                for id in others {
+                    self.visit_under(Segment::Each, id);
+                }
             }
             TypeNode::Assert(assertion) if let Assertion::Contains { schema, .. } = **assertion => {
                 self.visit_under(Segment::Each, schema);

@@ -43,8 +43,9 @@ pub(super) fn check_bench(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
         );
     }
     let mut names = HashSet::new();
-    axes.items()
-        .for_each(|axis| check_axis(diagnostics, &axis, &mut names));
+    for axis in axes.items() {
+        check_axis(diagnostics, &axis, &mut names);
+    }
 }
 
 /// Checks one axis of a bench config. `names` holds the names of the earlier axes.

@@ -36,10 +36,12 @@ pub(super) fn check(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
     ORGANISM.check(diagnostics, top);
     Keys::of(&["inputs", "outputs"]).check_under(diagnostics, top, "interface");
     lints::empty_workflow(diagnostics, top, "cells");
-    top.items_at("cells")
-        .for_each(|cell| check_cell(diagnostics, &cell));
-    top.items_at("edges")
-        .for_each(|edge| check_edge(diagnostics, &edge));
+    for cell in top.items_at("cells") {
+        check_cell(diagnostics, &cell);
+    }
+    for edge in top.items_at("edges") {
+        check_edge(diagnostics, &edge);
+    }
     if diagnostics.is_for_editor() {
         show_ends(diagnostics, top);
     } else {
@@ -101,8 +103,9 @@ fn show_ends(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
 
 fn check_cell(diagnostics: &mut Diagnostics<'_>, cell: &Site<'_>) {
     CELL.check(diagnostics, cell);
-    cell.entries_at("inputs")
-        .for_each(|(_, port)| PORT.check(diagnostics, &port));
+    for (_, port) in cell.entries_at("inputs") {
+        PORT.check(diagnostics, &port);
+    }
     let inputs = cell
         .entries_at("inputs")
         .map(|(port, _)| port.to_owned())

@@ -278,8 +278,9 @@ impl<'d> Checker<'_, 'd> {
         }
         match &step.kind {
             Kind::Group { list, value } => {
-                list.iter()
-                    .for_each(|&inner| self.step(inner, &scope, skips.clone()));
+                for &inner in list {
+                    self.step(inner, &scope, skips.clone());
+                }
                 let after = |target| unready(model, Viewpoint::Value(at), target);
                 if let Some(value) = value {
                     self.template(&scope.seeing(&after), &skips, value, step.output.as_ref());

@@ -140,9 +140,9 @@ fn check_expressions(diagnostics: &mut Diagnostics<'_>, schema: &Site<'_>) -> bo
             "not" | "if" | "then" | "else" | "contains" | "propertyNames" => vec![value],
             _ => continue,
         };
-        inner
-            .iter()
-            .for_each(|inner| is_sound &= check_expressions(diagnostics, inner));
+        for site in inner {
+            is_sound &= check_expressions(diagnostics, &site);
+        }
     }
     is_sound
 }

@@ -138,9 +138,9 @@ fn check_step(diagnostics: &mut Diagnostics<'_>, step: &Step<'_>) -> bool {
             diagnostics.report(&IGNORED_FIELD, &field, message);
         }
     }
-    step.extract
-        .iter()
-        .for_each(|(_, path)| check_extract_path(diagnostics, path));
+    for (_, path) in &step.extract {
+        check_extract_path(diagnostics, path);
+    }
     for case in &step.branch {
         CASE.check(diagnostics, &case.site);
         if expect_object(diagnostics, &case.site, "a branch case") {

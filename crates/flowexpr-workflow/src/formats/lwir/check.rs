@@ -60,12 +60,12 @@ pub(super) fn check_document<'d>(
 
 fn check_list<'d>(diagnostics: &mut Diagnostics<'d>, scope: &Scope<'_, 'd>) {
     let list = scope.list;
-    list.invalid
-        .iter()
-        .for_each(|step| report_invalid(diagnostics, step));
-    list.steps
-        .iter()
-        .for_each(|step| check_fields(diagnostics, list, step));
+    for step in &list.invalid {
+        report_invalid(diagnostics, step);
+    }
+    for step in &list.steps {
+        check_fields(diagnostics, list, step);
+    }
     let flow = ControlFlow::of(list);
     flow.check(diagnostics, scope);
     let mut reads = Vec::new();
@@ -428,10 +428,9 @@ fn check_step_keys(
     }
     if let Some(on_failure) = step.get("onFailure") {
         ON_FAILURE.check(diagnostics, &on_failure);
-        ON_FAILURE
-            .known
-            .iter()
-            .for_each(|remedy| REMEDY.check_under(diagnostics, &on_failure, remedy));
+        for remedy in ON_FAILURE.known {
+            REMEDY.check_under(diagnostics, &on_failure, remedy);
+        }
     }
     let (Some(kind), Some(with)) = (kind, step.get("with")) else {
         return;

@@ -67,11 +67,9 @@ impl<'d> StepChecker<'_, '_, 'd> {
             (Some(StepKind::Parallel), _) | (_, None) => {}
             (Some(StepKind::Decision), _) => {
                 // An author writes `when` before `to`, so an editor also helps in a case that is not complete.
-                self.step
-                    .cases
-                    .iter()
-                    .flat_map(|case| &case.when)
-                    .for_each(|when| self.show(when, item));
+                for when in self.step.cases.iter().flat_map(|case| &case.when) {
+                    self.show(when, item);
+                }
                 for (when, _) in self.step.cases.iter().filter_map(Case::parts) {
                     if let Some(program) =
                         self.single(when, "when", &rules::INVALID_EXPRESSION, item)
@@ -375,7 +373,9 @@ fn branch_openers(list: &StepList<'_>, flow: &ControlFlow) -> Vec<Option<usize>>
         let opener = members()
             .find_map(from_outside)
             .or_else(|| needs.into_iter().find_map(|need| openers[need.index]));
-        members().for_each(|step| openers[step] = opener);
+        for step in members() {
+            openers[step] = opener;
+        }
     }
     openers
 }

@@ -29,7 +29,9 @@ pub(super) struct Condensation {
 impl Condensation {
     pub fn new(steps: usize, edges: &[StepPair]) -> Self {
         let mut graph = DiGraph::<(), (), usize>::with_capacity(steps, edges.len());
-        (0..steps).for_each(|_| _ = graph.add_node(()));
+        for _ in 0..steps {
+            graph.add_node(());
+        }
         graph.extend_with_edges(edges);
         let mut components = Vec::new();
         let mut component_of = vec![0; steps];
@@ -37,9 +39,9 @@ impl Condensation {
         for members in kosaraju_scc(&graph).into_iter().rev() {
             let mut members: Vec<_> = members.into_iter().map(NodeIndex::index).collect();
             members.sort_unstable();
-            members
-                .iter()
-                .for_each(|&member| component_of[member] = components.len());
+            for &member in &members {
+                component_of[member] = components.len();
+            }
             components.push(Component {
                 members,
                 has_cycle: false,
@@ -109,7 +111,9 @@ impl Condensation {
                 .unwrap_or(first);
             // Bit `n` of a component's mask says that the `n`th source of this batch precedes it.
             let mut masks = vec![0_u64; last + 1 - first];
-            questions().for_each(|(bit, &(source, ..))| masks[source - first] |= bit);
+            for (bit, &(source, ..)) in questions() {
+                masks[source - first] |= bit;
+            }
             for (at, component) in self.components[first..=last].iter().enumerate() {
                 let mask =
                     |component: usize| component.checked_sub(first).map_or(0, |at| masks[at]);
@@ -123,8 +127,9 @@ impl Condensation {
                         .fold(0, |any, &before| any | mask(before)),
                 };
             }
-            questions()
-                .for_each(|(bit, &(_, goal, at))| answers[at] = masks[goal - first] & bit != 0);
+            for (bit, &(_, goal, at)) in questions() {
+                answers[at] = masks[goal - first] & bit != 0;
+            }
         }
         answers
     }

@@ -418,9 +418,9 @@ impl<'d> SettingsChecker<'_, 'd> {
                 &["entrypoint"],
                 "one of the `files`",
             );
-            files
-                .entries()
-                .for_each(|(name, file)| self.file(&files, name, &file));
+            for (name, file) in files.entries() {
+                self.file(&files, name, &file);
+            }
         }
         if !with.has("sandbox") {
             self.report(

@@ -51,7 +51,9 @@ pub(super) fn check_pipeline<'d>(
         searches: 0,
     };
     checker.sections();
-    (0..pipeline.steps.len()).for_each(|at| checker.step(at));
+    for at in 0..pipeline.steps.len() {
+        checker.step(at);
+    }
     checker.outputs();
     Some(pipeline)
 }
@@ -197,9 +199,9 @@ impl<'d> PipelineChecker<'_, 'd> {
             .get("parsers")
             .filter(|parsers| expect_mapping(self.diagnostics, parsers))
         {
-            parsers
-                .entries()
-                .for_each(|(_, parser)| expect_callable(self.diagnostics, &parser));
+            for (_, parser) in parsers.entries() {
+                expect_callable(self.diagnostics, &parser);
+            }
         }
     }
 
@@ -425,10 +427,10 @@ impl<'d> PipelineChecker<'_, 'd> {
 
     /// Checks a step that calls a Python function.
     fn function(&mut self, step: &Site<'d>, at: usize) {
-        if !self.pipeline.steps[at].is_assertion() || filled(step, "condition").is_none() {
-            required(self.diagnostics, step, "fn", "step")
-                .iter()
-                .for_each(|name| expect_callable(self.diagnostics, name));
+        if (!self.pipeline.steps[at].is_assertion() || filled(step, "condition").is_none())
+            && let Some(name) = required(self.diagnostics, step, "fn", "step")
+        {
+            expect_callable(self.diagnostics, &name);
         }
         if let Some(inputs) = step
             .get("inputs")
@@ -592,8 +594,9 @@ fn check_keys(diagnostics: &mut Diagnostics<'_>, pipeline: &Pipeline<'_>) {
     let top = &pipeline.top;
     TOP.check(diagnostics, top);
     OUTPUTS.check_under(diagnostics, top, "outputs");
-    top.entries_at("models")
-        .for_each(|(_, model)| MODEL.check(diagnostics, &model));
+    for (_, model) in top.entries_at("models") {
+        MODEL.check(diagnostics, &model);
+    }
     for step in &pipeline.steps {
         if step.kind == StepKind::Member {
             MEMBER.check(diagnostics, &step.site);

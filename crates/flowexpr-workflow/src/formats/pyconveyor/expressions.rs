@@ -168,7 +168,9 @@ impl<'d> PipelineChecker<'_, 'd> {
             )
             .help(["Put it in quotes, without a tag, if it is text."]);
         }
-        site.items().for_each(|item| self.python_objects(&item));
+        for item in site.items() {
+            self.python_objects(&item);
+        }
         for (_, value) in site.entries() {
             if value.key.and_then(text_of).is_none() {
                 self.differs(&value.at_key(), "does not read this key as a string")

@@ -172,8 +172,9 @@ impl<'d> Pipeline<'d> {
     fn add_list(&mut self, list: Option<Site<'d>>, parent: Option<usize>, nesting: Nesting) {
         let Some(list) = list else { return };
         if list.is_list() {
-            list.items()
-                .for_each(|site| self.add_step(site, parent, nesting));
+            for site in list.items() {
+                self.add_step(site, parent, nesting);
+            }
         } else {
             let wanted = if nesting == Nesting::Member {
                 "a list of members"

@@ -62,9 +62,9 @@ impl Journal {
                 digest,
             },
         );
-        self.unseen
-            .iter_mut()
-            .for_each(|unseen| unseen.push(id.to_owned()));
+        if let Some(unseen) = &mut self.unseen {
+            unseen.push(id.to_owned());
+        }
     }
 
     /// Adds the entry for the result of the open task `id`. Nothing changes if no entry can hold it.

@@ -97,9 +97,9 @@ impl<'t> TypeChecker<'_, 't> {
                 .for_each(|side| self.check_order(side, link)),
             _ => {
                 if let Op::List(items) = &other.op {
-                    items
-                        .iter()
-                        .for_each(|item| self.check_member(left, Some(item)));
+                    for item in items {
+                        self.check_member(left, Some(item));
+                    }
                 }
                 if written.and_then(literal).is_some()
                     && !right.ty.kinds.meets(Kinds::STRING | Kinds::MAP)

@@ -98,11 +98,9 @@ impl<'t> Descent<'_, 't> {
                 Op::Path(path) => return marker_in(path).map(|length| self.reached(path, length)),
                 Op::Logic(logic) => {
                     let verdict = !logic.connective.settled_by;
-                    logic
-                        .parts
-                        .iter()
-                        .take_while(precedes)
-                        .for_each(|part| self.checker.assume(part, verdict));
+                    for part in logic.parts.iter().take_while(precedes) {
+                        self.checker.assume(part, verdict);
+                    }
                 }
                 Op::Chain(chain) if precedes(&&chain.first) => {
                     let at = chain

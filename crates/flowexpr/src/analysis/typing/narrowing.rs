@@ -66,10 +66,9 @@ impl<'t> TypeChecker<'_, 't> {
             Op::Logic(logic)
                 if logic.connective.settled_by != verdict || logic.parts.len() == 1 =>
             {
-                logic
-                    .parts
-                    .iter()
-                    .for_each(|part| self.add_facts(part, verdict));
+                for part in &logic.parts {
+                    self.add_facts(part, verdict);
+                }
             }
             Op::Path(path) if verdict => self.facts.push(Fact {
                 path,

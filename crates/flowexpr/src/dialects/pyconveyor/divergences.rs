@@ -32,7 +32,9 @@ pub fn divergences(program: &Program) -> Vec<(Range<usize>, &'static str)> {
             "puts a wrapper in a list for a value from 'ctx' or 'env'",
         );
     }
-    compiled.root.walk().for_each(|expr| finder.visit(expr));
+    for expr in compiled.root.walk() {
+        finder.visit(expr);
+    }
     finder.found.sort_by_key(|(span, _)| span.start);
     finder.found
 }

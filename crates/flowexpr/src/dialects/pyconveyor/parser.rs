@@ -147,9 +147,9 @@ impl<'s> Parser<'_, '_, 's> {
         are_arguments: bool,
     ) -> Result<Vec<Expr>, Error> {
         let mut items = Vec::new();
-        first
-            .into_iter()
-            .for_each(|first| self.add(&mut items, first));
+        if let Some(first) = first {
+            self.add(&mut items, first);
+        }
         while (items.is_empty() || self.lexer.eat(",")?)
             && !matches!(self.lexer.token, Token::End | Token::Fixed(")" | "]"))
         {

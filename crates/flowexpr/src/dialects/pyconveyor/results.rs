@@ -190,9 +190,9 @@ impl Prober<'_> {
         match &mut expr.op {
             Op::Logic(logic) => {
                 let tested = logic.parts.len() - usize::from(logic.connective.gives_operand);
-                logic.parts[..tested]
-                    .iter_mut()
-                    .for_each(|part| self.watch(part, Use::Truth));
+                for part in logic.parts[..tested].iter_mut() {
+                    self.watch(part, Use::Truth);
+                }
             }
             Op::Choice(choice) => choice
                 .arms

@@ -28,7 +28,9 @@ impl Digests {
         match data {
             Data::List(items) => {
                 hasher.update(b"[");
-                items.iter().for_each(|item| self.add(&mut hasher, item));
+                for item in items.iter() {
+                    self.add(&mut hasher, item);
+                }
             }
             Data::Map(map) => {
                 let mut entries: Vec<_> = map.iter().collect();

@@ -79,9 +79,9 @@ pub struct Expression {
 
 pub fn plan(planner: &mut Planner<'_>, model: Model<'_>) -> Arc<dyn Plan> {
     let inputs = model.inputs.declared(&model.top);
-    inputs
-        .iter()
-        .for_each(|(name, (ty, _))| planner.declare(&["inputs", name], ty));
+    for (name, (ty, _)) in &inputs {
+        planner.declare(&["inputs", name], ty);
+    }
     let declared = inputs.iter().map(|(name, (ty, default))| {
         (
             name.clone(),
@@ -211,7 +211,9 @@ impl Compiler<'_, '_, '_> {
             Kind::Group { list, value } => {
                 let list = self.list(list, repeats);
                 let first_steps = list.steps.iter().filter(|inner| inner.need_count == 0);
-                first_steps.for_each(|inner| self.planner.dependency(step.id, &inner.id));
+                for inner in first_steps {
+                    self.planner.dependency(step.id, &inner.id);
+                }
                 let value = value
                     .as_ref()
                     .map(|value| self.expression(Mode::Template, value, Viewpoint::Value(at)));

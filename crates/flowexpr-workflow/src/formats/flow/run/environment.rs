@@ -118,7 +118,9 @@ impl<'r> Environment<'r> {
                 .iter()
                 .filter_map(|&step| Some((ids[step].as_str(), self.ending_of(step)?)))
         };
-        endings().for_each(|(id, ending)| conceal(recorder, &["steps", id], ending));
+        for (id, ending) in endings() {
+            conceal(recorder, &["steps", id], ending);
+        }
         if !expression.reads_top_steps {
             context.set(
                 &["steps"],

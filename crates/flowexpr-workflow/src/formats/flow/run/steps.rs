@@ -76,9 +76,9 @@ impl List {
         status: Status,
         reason: Option<&str>,
     ) {
-        self.steps
-            .iter()
-            .for_each(|step| step.pass(recorder, prefix, status, reason));
+        for step in &self.steps {
+            step.pass(recorder, prefix, status, reason);
+        }
     }
 }
 

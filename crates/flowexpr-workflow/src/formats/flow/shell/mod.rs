@@ -66,7 +66,9 @@ struct Commands<'c, 'd, 'n> {
 
 impl Commands<'_, '_, '_> {
     fn search(&mut self, site: &Site<'_>, is_nested: bool) {
-        site.items().for_each(|item| self.search(&item, true));
+        for item in site.items() {
+            self.search(&item, true);
+        }
         for (key, value) in site.entries() {
             if matches!(key, "run" | "command") {
                 self.command(&value, site.get("args"));
@@ -85,7 +87,9 @@ impl Commands<'_, '_, '_> {
         let (mut strings, nested): (Vec<_>, Vec<_>) = command
             .items()
             .partition(|item| item.node.as_scalar().is_some());
-        nested.iter().for_each(|inner| self.command(inner, None));
+        for inner in &nested {
+            self.command(inner, None);
+        }
         strings.extend((!is_list).then(|| command.clone()));
         let own = strings.len();
         strings.extend(args.iter().flat_map(Site::items));

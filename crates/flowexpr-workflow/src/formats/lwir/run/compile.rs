@@ -142,8 +142,9 @@ impl CompiledList {
                 // A decision already has an edge to each of its targets.
                 if needed.is_none_or(|needed| !needed.targets.contains(&step.index)) {
                     let last = needed.map_or(vec![need.text()], CompiledStep::last_steps);
-                    last.into_iter()
-                        .for_each(|last| planner.dependency(last, step.id));
+                    for id in last {
+                        planner.dependency(id, step.id);
+                    }
                 }
             }
         }

@@ -160,10 +160,9 @@ impl StepPlanner<'_, '_, '_> {
             .map(|at| self.step(at, None))
             .collect();
         for pair in steps.windows(2) {
-            pair[0]
-                .exits()
-                .into_iter()
-                .for_each(|(last, label)| self.planner.edge(last, &pair[1].name.written, label));
+            for (last, label) in pair[0].exits() {
+                self.planner.edge(last, &pair[1].name.written, label);
+            }
         }
         steps
     }
@@ -176,9 +175,9 @@ impl StepPlanner<'_, '_, '_> {
             .steps_in(Some(parent), nesting)
             .map(|at| self.step(at, ensemble))
             .collect();
-        steps
-            .iter()
-            .for_each(|step| self.planner.dependency(&name.written, &step.name.written));
+        for step in &steps {
+            self.planner.dependency(&name.written, &step.name.written);
+        }
         steps
     }
 

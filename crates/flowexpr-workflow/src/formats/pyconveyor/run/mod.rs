@@ -143,12 +143,14 @@ impl CompiledPipeline {
                         "`{}` failed with `on_error: skip_remaining`",
                         step.name.shown
                     );
-                    steps.by_ref().for_each(|later| {
-                        later.pass(recorder, Status::Skipped, Some(reason.clone()))
-                    });
+                    for later in steps.by_ref() {
+                        later.pass(recorder, Status::Skipped, Some(reason.clone()));
+                    }
                 }
                 _ => {
-                    steps.for_each(|later| later.pass(recorder, Status::Pending, None));
+                    for later in steps {
+                        later.pass(recorder, Status::Pending, None);
+                    }
                     return Err(fault);
                 }
             }
@@ -156,9 +158,9 @@ impl CompiledPipeline {
         // A directory that cannot be resolved does not fail a run whose work is done.
         let context = recorder.context().clone();
         let dir = self.dir.as_ref().map(|dir| {
-            dir.warnings(&models, &context)
-                .into_iter()
-                .for_each(|warning| recorder.warn(warning));
+            for warning in dir.warnings(&models, &context) {
+                recorder.warn(warning);
+            }
             dir.resolve(recorder, &context)
                 .inspect_err(|fault| recorder.warn(fault.clone().into_warning("output-dir")))
         });

@@ -26,7 +26,9 @@ pub fn expanded<'e>(node: &Node, value_of: &impl Fn(&str) -> Option<&'e Data>) -
         Content::Map(mapping) => {
             let mut mapping = mapping.clone();
             let entries = Arc::make_mut(&mut mapping).entries.values_mut();
-            entries.for_each(|entry| entry.value = expanded(&entry.value, value_of));
+            for entry in entries {
+                entry.value = expanded(&entry.value, value_of);
+            }
             Content::Map(mapping)
         }
         Content::Scalar(Data::Str(text)) if has_variable(text) => {
