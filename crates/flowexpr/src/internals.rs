@@ -14,8 +14,11 @@ pub use crate::api::sharing::SharedStrings;
 pub use crate::base::features::HAS_FLOW;
 pub use crate::base::interrupt::is_interrupted;
 pub use crate::base::suggest;
+#[cfg(feature = "github")]
+pub use crate::dialects::github::for_formats as github;
 pub use crate::ir::view::ExprView;
 pub use crate::stdlib::encodings::sha256;
+pub use crate::syntax::Scope;
 pub use crate::tools::explain::mask_unlisted;
 pub use crate::tools::fingerprint::{Derived, Evaluation, Fingerprinter};
 pub use crate::types::Rename;

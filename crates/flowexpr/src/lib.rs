@@ -26,7 +26,8 @@
         feature = "algal",
         feature = "lemonade",
         feature = "lwir",
-        feature = "pyconveyor"
+        feature = "pyconveyor",
+        feature = "github"
     )),
     allow(dead_code, unused_imports)
 )]

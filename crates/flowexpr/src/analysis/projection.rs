@@ -8,6 +8,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::base::features::HAS_LOOSE_KEYS;
 use crate::base::key_path::{KeyPath, Segment};
 use crate::ir::function::{DataFlow, Intrinsic, Purity};
 use crate::ir::{Chain, Expr, Link, Op, Path};
@@ -57,6 +58,9 @@ impl<'p> ReadPaths<'p> {
             Self::each_route(path, projection, |keys, projection| {
                 context.add(&behind(keys, projection))
             });
+        }
+        if HAS_LOOSE_KEYS && self.paths.iter().any(|(path, _)| path.access.is_loose) {
+            return context.loosened();
         }
         context
     }

@@ -105,7 +105,9 @@ fn reference(
     is_caught: bool,
     sources: &Sources,
 ) -> Option<(u32, Reference)> {
-    let root = path.keys.first().filter(|_| path.slot == 0)?;
+    // A path without a span is one that the parser has added.
+    let is_written = path.slot == 0 && path.head != Span::NONE;
+    let root = path.keys.first().filter(|_| is_written)?;
     let selections = links
         .iter()
         .filter(|link| link.function.intrinsic != Intrinsic::ImplicitAccessor)

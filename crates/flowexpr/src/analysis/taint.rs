@@ -9,11 +9,12 @@
 use std::collections::HashMap;
 
 use super::secrets::Secrets;
+use crate::base::features::HAS_LOOSE_KEYS;
 use crate::base::key_path::{KeyPath, Segment};
 use crate::ir::function::DataFlow;
 use crate::ir::{Chain, Expr, Link, NodeId, Op, Path, Payload};
 use crate::types::Type;
-use crate::value::{Data, Key};
+use crate::value::{Data, Key, case};
 
 /// How secret a value is.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,6 +34,7 @@ impl Taints {
         let context = SecretSet::of([secrets]);
         let mut analysis = TaintAnalysis {
             slots: vec![context],
+            is_loose: false,
             taints: Self::default(),
         };
         analysis.visit(root);
@@ -147,7 +149,10 @@ impl<'s> SecretSet<'s> {
 
     /// Returns the set for the member `name`, or for an element. Positions shift and count from
     /// either end, so any number stands for any other.
-    fn entry(&self, name: Option<&str>) -> Self {
+    fn entry(&self, name: Option<&str>, is_loose: bool) -> Self {
+        if let Some(name) = name.filter(|_| is_loose) {
+            return self.loose_entry(name);
+        }
         let is_number = |text: &str| text.parse::<i64>().is_ok();
         match name.filter(|name| !is_number(name)) {
             Some(name) => self.inside(|holder| {
@@ -165,10 +170,25 @@ impl<'s> SecretSet<'s> {
         }
     }
 
+    /// Returns the set for the member `name` in any case, or for the element that it may be read as.
+    fn loose_entry(&self, name: &str) -> Self {
+        self.inside(|holder| {
+            let entries = holder.under.iter().filter(|(step, _)| match step {
+                Segment::Key(key) => {
+                    case::equal(key, name)
+                        || !case::is_plain_key(name) && key.parse::<i64>().is_ok()
+                }
+                Segment::Index(_) => !case::is_plain_key(name),
+                Segment::Each => true,
+            });
+            entries.map(|(_, inner)| inner)
+        })
+    }
+
     /// Returns the set for what `keys` lead to.
-    fn under(&self, keys: &[Key]) -> Self {
+    fn under(&self, keys: &[Key], is_loose: bool) -> Self {
         keys.iter()
-            .fold(self.clone(), |set, key| set.entry(key.name()))
+            .fold(self.clone(), |set, key| set.entry(key.name(), is_loose))
     }
 }
 
@@ -176,6 +196,8 @@ struct TaintAnalysis<'s> {
     /// The secrets in the context, and then in each bound name.
     slots: Vec<SecretSet<'s>>,
     taints: Taints,
+    /// Whether a path so far finds its keys loosely. Whatever indexes a secret comes after the path that reads it.
+    is_loose: bool,
 }
 
 impl<'s> TaintAnalysis<'s> {
@@ -199,12 +221,15 @@ impl<'s> TaintAnalysis<'s> {
 
     /// Returns the secrets that `path` may read, by its own keys or by a detour.
     #[inline(never)]
-    fn path(&self, path: &Path) -> SecretSet<'s> {
+    fn path(&mut self, path: &Path) -> SecretSet<'s> {
+        self.is_loose |= HAS_LOOSE_KEYS && path.access.is_loose;
         let start = &self.slots[path.slot as usize];
         let detours = (path.access.detours)(&path.keys);
-        detours.iter().fold(start.under(&path.keys), |set, keys| {
-            set.or(start.under(keys))
-        })
+        detours
+            .iter()
+            .fold(start.under(&path.keys, self.is_loose), |set, keys| {
+                set.or(start.under(keys, self.is_loose))
+            })
     }
 
     #[inline(never)]
@@ -219,7 +244,7 @@ impl<'s> TaintAnalysis<'s> {
                 }
                 arguments = arguments.or(self.visit(argument));
             }
-            set = output(link, set, arguments);
+            set = output(link, set, arguments, self.is_loose);
             if self.conceal_operands(chain, at, &mut concealed) || gives_secret(link) {
                 set = SecretSet::secret_if(true);
             }
@@ -299,7 +324,12 @@ pub(crate) fn gives_secret(link: &Link) -> bool {
 
 /// Returns the secrets in the result of `link`, given those in its input and its arguments.
 #[inline(never)]
-fn output<'s>(link: &Link, input: SecretSet<'s>, arguments: SecretSet<'s>) -> SecretSet<'s> {
+fn output<'s>(
+    link: &Link,
+    input: SecretSet<'s>,
+    arguments: SecretSet<'s>,
+    is_loose: bool,
+) -> SecretSet<'s> {
     match (
         link.function.data_flow,
         link.args.first().and_then(Expr::constant),
@@ -308,7 +338,7 @@ fn output<'s>(link: &Link, input: SecretSet<'s>, arguments: SecretSet<'s>) -> Se
         // Even if the name is never read, a secret may decide whether there is an input at all.
         (DataFlow::Let, _) => arguments.or(SecretSet::secret_if(input.is_secret)),
         _ if !arguments.is_clear() => SecretSet::secret_if(true),
-        (DataFlow::Index, Some(Data::Str(name))) => input.entry(Some(name)),
+        (DataFlow::Index, Some(Data::Str(name))) => input.entry(Some(name), is_loose),
         (DataFlow::Index | DataFlow::Element, _) => input.any_part(),
         (DataFlow::Sublist, _) => input,
         (

@@ -19,7 +19,7 @@ use crate::passes::optimize;
 use crate::program::input::Input;
 use crate::program::{Compiled, Program};
 use crate::syntax::recovery;
-use crate::syntax::{Compiler, Settings};
+use crate::syntax::{Compiler, Scope, Settings};
 use crate::tools::complete::Assistant;
 use crate::tools::reference::reference;
 use crate::types::Type;
@@ -85,6 +85,14 @@ impl Engine {
     pub fn with_filter(mut self, filter: Filter) -> Self {
         let filter = Arc::new(filter);
         self.settings.filters.insert(filter.name(), filter.clone());
+        self
+    }
+
+    /// Compiles for one place of a workflow file, which allows only what `scope` names.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_scope(mut self, scope: Scope) -> Self {
+        self.settings.scope = Some(Arc::new(scope));
         self
     }
 

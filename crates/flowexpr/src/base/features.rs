@@ -9,7 +9,8 @@ pub const HAS_FLOW: bool = cfg!(any(
         feature = "lemonade",
         feature = "algal",
         feature = "lwir",
-        feature = "pyconveyor"
+        feature = "pyconveyor",
+        feature = "github"
     ))
 ));
 
@@ -17,7 +18,10 @@ pub const HAS_FLOW: bool = cfg!(any(
 pub(crate) const HAS_LOOPS: bool = HAS_SHORTCUTS && (HAS_FLOW || cfg!(feature = "algal"));
 
 /// Whether a dialect of the build has its types checked before a run.
-pub(crate) const HAS_TYPE_CHECK: bool = HAS_FLOW || cfg!(feature = "lwir");
+pub(crate) const HAS_TYPE_CHECK: bool = HAS_FLOW || cfg!(any(feature = "lwir", feature = "github"));
+
+/// Whether a dialect of the build finds keys [loosely](crate::ir::Access::is_loose).
+pub(crate) const HAS_LOOSE_KEYS: bool = cfg!(feature = "github");
 
 /// Whether programs get shortcuts. `--cfg flowexpr_small` trades their speed for the size of their code. It is no cargo
 /// feature, because only whoever links the final library may choose that.

@@ -3,6 +3,8 @@
 #[cfg(feature = "algal")]
 pub(crate) mod algal;
 pub(crate) mod flow;
+#[cfg(feature = "github")]
+pub(crate) mod github;
 #[cfg(feature = "lemonade")]
 pub mod lemonade;
 #[cfg(feature = "lwir")]
@@ -14,6 +16,7 @@ pub mod pyconveyor;
 use std::fmt;
 use std::str::FromStr;
 
+use crate::analysis::secrets::Secrets;
 use crate::base::features::HAS_FLOW;
 use crate::base::limits::Limits;
 use crate::error::{Error, choose};
@@ -84,6 +87,8 @@ registry! {
     Lwir("lwir", lwir::Lwir),
     /// The subset of Python in pyconveyor's pipelines.
     Pyconveyor("pyconveyor", pyconveyor::Pyconveyor),
+    /// The `${{ }}` expressions of GitHub Actions.
+    Github("github", github::Github),
 }
 
 impl Dialect {
@@ -106,6 +111,11 @@ impl Dialect {
     /// Whether every number in a result is a double, as in JavaScript, so that large integers are rounded.
     pub fn has_only_doubles(self) -> bool {
         self.language().json().doubles
+    }
+
+    /// The roots that are masked unless the host says otherwise: `secrets`, and in most dialects `env`.
+    pub fn secrets(self) -> Secrets {
+        self.language().secrets()
     }
 
     /// The built-in filters or functions, under the heading of their subject.

@@ -114,6 +114,21 @@ pub(crate) enum Intrinsic {
     Member(Relation),
     /// It says whether a string starts or ends with its argument, and pays for the argument's bytes.
     Affix(Affix),
+    /// It is an equality that coerces. It is the usual one of two numbers below 2^53, two bools or two nulls. Two short
+    /// strings of which one is ASCII are equal as `eq_ignore_ascii_case` says, and null equals no string that starts with
+    /// a letter. None of these costs anything more.
+    LooseEquality(Relation),
+    /// As `Affix`, but it ignores ASCII case if its argument is ASCII. Null counts as the empty string.
+    LooseAffix(Affix),
+    /// It says whether its input holds its argument. In a list it pays one for each element that it tries, by
+    /// `LooseEquality`. In a string it seeks an ASCII argument in any case, and pays for the bytes of both together.
+    LooseContains,
+    /// It says whether its input is `word` in any ASCII case, or gives `if_null` for null. For a string that starts with a
+    /// letter it costs nothing more.
+    IsWord {
+        word: &'static str,
+        if_null: bool,
+    },
     /// It negates a bool.
     Not,
     /// It changes the sign of a number.
@@ -445,7 +460,8 @@ impl Function {
             (1, 1) => "1 argument".to_owned(),
             (_, usize::MAX) => format!("{least} or more arguments"),
             _ if least == most => format!("{least} arguments"),
-            _ => format!("{least} or {most} arguments"),
+            _ if least + 1 == most => format!("{least} or {most} arguments"),
+            _ => format!("{least} to {most} arguments"),
         };
         Err(Error::new(
             ErrorKind::Arity,

@@ -79,6 +79,9 @@ pub(crate) struct Access {
     pub stuck: OnStuck,
     /// This lists the other paths from the context that `stuck` may read, so that analyses can allow for them.
     pub detours: fn(&[Key]) -> Vec<Vec<Key>>,
+    /// Whether `stuck` finds a key in another [case](crate::value::case), reads a list by the text of a number, and a map
+    /// by a number. The functions that index the path's value may then do so too.
+    pub is_loose: bool,
 }
 
 type OnStuck = for<'a> fn(&mut Machine<'a>, Stuck<'a>) -> Evaluated<'a>;
@@ -89,6 +92,7 @@ impl Access {
         Self {
             stuck,
             detours: |_| Vec::new(),
+            is_loose: false,
         }
     }
 }

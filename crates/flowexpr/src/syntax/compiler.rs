@@ -25,6 +25,17 @@ pub(crate) struct Settings {
     pub filters: Table<Arc<Filter>>,
     /// The fuel that all clones of an engine have left for compiling patterns.
     pub shared_budget: Option<Arc<AtomicU64>>,
+    /// What the place of the source allows. With `None`, it allows all of the language.
+    pub scope: Option<Arc<Scope>>,
+}
+
+/// What a source may use at one place of a workflow file, in a dialect whose roots and functions depend on the place.
+#[derive(Clone, Debug, Default)]
+pub struct Scope {
+    /// The roots and functions that are available, among those that the dialect does not allow everywhere.
+    pub names: Vec<&'static str>,
+    /// The functions that take any number of arguments here, though they take none elsewhere.
+    pub variadic: &'static [&'static str],
 }
 
 impl Settings {
@@ -92,7 +103,7 @@ impl<'e> Compiler<'e> {
     }
 
     /// Records one string of a template, and returns a cursor at its start.
-    pub(super) fn open_at<'s>(
+    pub fn open_at<'s>(
         &mut self,
         text: &'s str,
         position: TemplatePosition,
@@ -108,7 +119,7 @@ impl<'e> Compiler<'e> {
         ))
     }
 
-    pub(super) fn count_bytes(&mut self, bytes: usize) -> Result<(), Error> {
+    pub fn count_bytes(&mut self, bytes: usize) -> Result<(), Error> {
         // Spans have 32 bits.
         let max = self.settings.limits.document_bytes.min(i32::MAX as usize);
         self.bytes += bytes;
@@ -123,7 +134,7 @@ impl<'e> Compiler<'e> {
         }
     }
 
-    pub(super) fn count_nodes(&mut self, nodes: usize) -> Result<(), Error> {
+    pub fn count_nodes(&mut self, nodes: usize) -> Result<(), Error> {
         let max = self.settings.limits.document_nodes;
         self.nodes += nodes;
         if self.nodes <= max {

@@ -2,6 +2,7 @@
 
 use super::notation::Notation;
 use super::{Compiler, Cursor, template};
+use crate::analysis::secrets::Secrets;
 use crate::analysis::typing::Typing;
 use crate::base::mode::Mode;
 use crate::error::Error;
@@ -35,6 +36,11 @@ pub(crate) trait Language: Sync {
     /// See [`Dialect::has_time`](crate::Dialect::has_time).
     fn has_time(&self) -> bool {
         false
+    }
+
+    /// See [`Dialect::secrets`](crate::Dialect::secrets).
+    fn secrets(&self) -> Secrets {
+        Secrets::default()
     }
 
     /// How a condition's value becomes a bool.

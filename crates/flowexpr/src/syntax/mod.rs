@@ -9,6 +9,7 @@ pub(crate) mod recovery;
 mod respell;
 mod template;
 
+pub use compiler::Scope;
 pub(crate) use compiler::{Compiler, Settings};
 pub(crate) use cursor::Cursor;
-pub(crate) use template::{TextBuilder, template};
+pub(crate) use template::{TextBuilder, list_of, map_of, template};

@@ -51,14 +51,7 @@ impl<L: Grammar + ?Sized> TemplateWalk<'_, '_, L> {
                         .child(position, Segment::Index(index as i64));
                     items.push(self.value(item, position, depth + 1)?);
                 }
-                match items
-                    .iter()
-                    .map(|item| item.constant().cloned())
-                    .collect::<Option<Vec<_>>>()
-                {
-                    Some(plain) => Op::Const(Data::list(plain)),
-                    None => Op::List(items),
-                }
+                list_of(items)
             }
             Value::Map(map) => {
                 limits.enter(depth)?;
@@ -75,18 +68,31 @@ impl<L: Grammar + ?Sized> TemplateWalk<'_, '_, L> {
                     })?;
                     entries.push((Name::new(key), self.value(item, position, depth + 1)?));
                 }
-                match entries
-                    .iter()
-                    .map(|(key, item)| Some((key.as_str(), item.constant()?.clone())))
-                    .collect::<Option<Vec<_>>>()
-                {
-                    Some(plain) => Op::Const(Data::map(plain)),
-                    None => Op::Map(entries),
-                }
+                map_of(entries)
             }
             _ => Op::Const(Data::copy_of(&source)?),
         };
         Ok(Expr::new(op, Span::NONE))
+    }
+}
+
+/// Makes the list of `items`, which is one constant if they all are.
+pub(crate) fn list_of(items: Vec<Expr>) -> Op {
+    let constants = items.iter().map(|item| item.constant().cloned());
+    match constants.collect::<Option<Vec<_>>>() {
+        Some(plain) => Op::Const(Data::list(plain)),
+        None => Op::List(items),
+    }
+}
+
+/// Makes the map of `entries`, which is one constant if all their values are.
+pub(crate) fn map_of(entries: Vec<(Name, Expr)>) -> Op {
+    let constants = entries
+        .iter()
+        .map(|(key, item)| Some((key.as_str(), item.constant()?.clone())));
+    match constants.collect::<Option<Vec<_>>>() {
+        Some(plain) => Op::Const(Data::map(plain)),
+        None => Op::Map(entries),
     }
 }
 

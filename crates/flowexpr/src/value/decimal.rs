@@ -20,6 +20,16 @@ impl Decimal {
         Self::parse(zmij::Buffer::new().format_finite(float))
     }
 
+    /// Rounds the exact value of `float`, which must be finite, to 15 significant digits. A tie goes to the even digit.
+    pub fn of_fifteen_digits(float: f64) -> Self {
+        let shortest = Self::of(float);
+        // The shortest digits round as the exact ones do, unless they look like a tie or the float is imprecise.
+        if shortest.digits.get(15..) == Some(b"5") || float.is_subnormal() {
+            return Self::parse(&format!("{float:.14e}"));
+        }
+        shortest.keep(15)
+    }
+
     /// Finds the digits of an int or a float. Any other value is an error.
     pub fn of_number(number: Value<'_>) -> Result<Self, Error> {
         Ok(match number {
@@ -73,8 +83,14 @@ impl Decimal {
     }
 
     /// Rounds to `decimals` places, with halves going away from zero. A result of zero loses its sign.
-    pub fn round(mut self, decimals: usize) -> Self {
-        let kept = usize::try_from(self.point + decimals as i32);
+    pub fn round(self, decimals: usize) -> Self {
+        let count = self.point + decimals as i32;
+        self.keep(count)
+    }
+
+    /// Rounds to the first `count` digits, as [`round`](Self::round) does.
+    fn keep(mut self, count: i32) -> Self {
+        let kept = usize::try_from(count);
         let up = kept.is_ok_and(|kept| self.digits.get(kept).is_some_and(|&digit| digit >= b'5'));
         self.digits.truncate(kept.unwrap_or(0));
         if up {

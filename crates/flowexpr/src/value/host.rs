@@ -59,6 +59,18 @@ pub trait HostList {
         None
     }
 
+    /// Where it lies in the context, if the evaluation keeps track of that.
+    #[doc(hidden)]
+    fn place(&self) -> Option<&Place<'_>> {
+        None
+    }
+
+    /// Whether it is what a wildcard has selected, so that the next segment of a path applies to each element.
+    #[doc(hidden)]
+    fn is_selection(&self) -> bool {
+        false
+    }
+
     /// Lets the engine recognize its own list, and read it without virtual calls.
     #[doc(hidden)]
     fn stored(&self) -> Option<&Arc<DataList>> {
@@ -116,6 +128,12 @@ pub trait HostMap {
         None
     }
 
+    /// Where it lies in the context, if the evaluation keeps track of that.
+    #[doc(hidden)]
+    fn place(&self) -> Option<&Place<'_>> {
+        None
+    }
+
     /// Whether some of its keys came from values, so that no error may name them. Only the engine's own maps say so.
     #[doc(hidden)]
     fn has_computed_keys(&self) -> bool {
@@ -127,6 +145,17 @@ pub trait HostMap {
     fn stored(&self) -> Option<&Arc<DataMap>> {
         None
     }
+}
+
+/// A place in the context. It tells lists and maps apart where an address would not, since hosts share equal parts.
+#[derive(PartialEq, Eq)]
+pub struct Place<'a> {
+    /// The position in the list around it, or 0.
+    pub(crate) index: usize,
+    /// The key in the map around it, or the empty string.
+    pub(crate) key: &'a str,
+    /// The place of that list or map, unless it is the context itself.
+    pub(crate) within: Option<&'a Place<'a>>,
 }
 
 /// A NaN or an infinity is read as this opaque value, so that every [`Value::Float`] is finite.

@@ -13,6 +13,7 @@
 //! The `#[inline]` attributes in this folder are on the evaluator's hot path, where a call would pass a three-word
 //! value through memory. `#[inline(never)]` and `#[cold]` keep rare cases out of those loops.
 
+pub(crate) mod case;
 mod context;
 mod data_ref;
 mod decimal;
@@ -54,7 +55,7 @@ pub(crate) use duration::DurationLiteral;
 pub(crate) use elements::{Elements, with_data_refs, with_values};
 pub use export::Exporter;
 pub(crate) use export::{ToArena, ToData, ToSerde, VALUE_WEIGHT, data_exporter, export};
-pub use host::{HostList, HostMap, ToValue};
+pub use host::{HostList, HostMap, Place, ToValue};
 pub use key::Key;
 pub(crate) use key::{Name, position_in, same_text};
 pub use list::List;
@@ -190,9 +191,7 @@ impl<'a> Value<'a> {
     #[inline]
     pub(crate) fn usable(self) -> Result<Self, Error> {
         match self {
-            Self::Opaque(opaque) => {
-                Err(Error::mistyped(format!("cannot use {}", opaque.describe())))
-            }
+            Self::Opaque(opaque) => Err(opaque::refusal(opaque)),
             _ => Ok(self),
         }
     }

@@ -43,6 +43,21 @@ pub trait Opaque {
     fn operate(&self, _operation: Operation<'_>) -> Answer<'_> {
         Answer::Refused
     }
+
+    /// The NaN or infinity that this stands for, in a dialect that computes with those.
+    #[doc(hidden)]
+    fn not_finite(&self) -> Option<f64> {
+        None
+    }
+}
+
+/// Makes the error for using `opaque`, or for writing it out.
+#[cold]
+pub(super) fn refusal(opaque: &dyn Opaque) -> Error {
+    match opaque.not_finite() {
+        Some(_) => Error::overflow(format!("JSON cannot hold {}", opaque.describe())),
+        None => Error::mistyped(format!("cannot use {}", opaque.describe())),
+    }
 }
 
 /// An opaque value that is owned.

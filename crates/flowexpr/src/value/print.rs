@@ -23,6 +23,8 @@ pub(crate) struct PrintStyle {
     pub null: &'static str,
     /// What null becomes when it is embedded in text. `None` makes that an error.
     pub embedded_null: Option<&'static str>,
+    /// Gives the word that is embedded in text for a list, a map or an opaque value, if the dialect has one.
+    pub embedded_word: fn(Value<'_>) -> Option<&'static str>,
     /// The words for false and for true, in that order.
     pub bools: [&'static str; 2],
     pub comma: &'static str,
@@ -45,6 +47,7 @@ pub(crate) const JSON: PrintStyle = PrintStyle {
     key_order: None,
     null: "null",
     embedded_null: None,
+    embedded_word: |_| None,
     bools: ["false", "true"],
     comma: ",",
     colon: ":",
@@ -132,7 +135,10 @@ impl<'p, 'm> Printer<'p, 'm> {
             Value::Opaque(object) if self.style.follows_host => {
                 return self.object(0, object, Operation::Text);
             }
-            _ => return self.value(value),
+            _ => match (self.style.embedded_word)(value) {
+                Some(word) => self.out.push_str(word),
+                None => return self.value(value),
+            },
         }
         Ok(())
     }
@@ -369,7 +375,7 @@ fn write_short_fraction(float: f64, out: &mut String) -> bool {
     true
 }
 
-fn escape_json(mut text: &str, out: &mut String) {
+pub(crate) fn escape_json(mut text: &str, out: &mut String) {
     loop {
         let (plain, rest) = text.split_at(plain_prefix(text.as_bytes(), 0));
         out.push_str(plain);

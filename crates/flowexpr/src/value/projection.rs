@@ -1,6 +1,6 @@
 //! The parts of a value that a program can observe.
 
-use super::Table;
+use super::{Table, case};
 
 /// What is needed of a value. Its type, and all of a scalar, always is.
 #[derive(Clone, Default)]
@@ -14,6 +14,8 @@ pub(crate) struct Projection {
     pub any_key: bool,
     /// Whether the program looks at the type, which a declaration may change, even if it needs nothing else.
     pub peeks: bool,
+    /// Whether `keys`, which are then ASCII and in lower case, stand for keys in any case.
+    pub ignores_case: bool,
 }
 
 impl Projection {
@@ -23,6 +25,7 @@ impl Projection {
         items: None,
         any_key: false,
         peeks: false,
+        ignores_case: false,
     };
 
     pub fn whole() -> &'static Self {
@@ -37,6 +40,7 @@ impl Projection {
             items: None,
             any_key: false,
             peeks: false,
+            ignores_case: false,
         };
         &NOTHING
     }
@@ -94,6 +98,28 @@ impl Projection {
         }
         self.any_key |= other.any_key;
         self.peeks |= other.peeks;
+    }
+
+    /// Returns what is needed if keys are found in any case, and numbers and their texts stand for one another.
+    pub fn loosened(&self) -> Self {
+        if self.whole || !self.keys.keys().all(case::is_plain_key) {
+            return Self::WHOLE;
+        }
+        let mut merged = Table::<Self>::new();
+        for (key, inner) in self.keys.iter() {
+            let key = key.to_ascii_lowercase();
+            merged.get_or_insert_with(&key, Self::default).add(inner);
+        }
+        Self {
+            keys: merged
+                .iter()
+                .map(|(key, inner)| (key, inner.loosened()))
+                .collect(),
+            items: self.items.as_ref().map(|items| Box::new(items.loosened())),
+            any_key: self.items.is_some(),
+            ignores_case: true,
+            ..*self
+        }
     }
 
     /// The number of nodes in this tree.

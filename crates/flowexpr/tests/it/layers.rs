@@ -47,11 +47,12 @@ const LIBRARIES: [(&str, &[&str]); 2] = [
 /// evaluator.
 const KNOT: (&str, &str) = ("ir", "runtime");
 
-const HOST_DIALECTS: [&str; 4] = ["lemonade", "algal", "lwir", "pyconveyor"];
+const HOST_DIALECTS: [&str; 5] = ["lemonade", "algal", "lwir", "pyconveyor", "github"];
 
 /// The files outside a dialect's own folders that may name it.
-const REGISTRIES: [&str; 4] = [
+const REGISTRIES: [&str; 5] = [
     "lib.rs",
+    "internals.rs",
     "base/features.rs",
     "dialects/mod.rs",
     "formats/mod.rs",

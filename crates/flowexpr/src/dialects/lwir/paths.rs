@@ -18,6 +18,7 @@ static PLAIN: Access = Access::new(stuck_in_data);
 static OUTPUT: Access = Access {
     stuck: stuck_in_output,
     detours: to_visits,
+    is_loose: false,
 };
 /// This is the access for `steps.ID` before any other accessor.
 static ENTRY: Access = Access::new(|_, _| Ok(Value::Absent));

@@ -22,6 +22,7 @@ pub(super) struct AccessRules {
 const fn access_rules<const STRICT: bool>() -> AccessRules {
     AccessRules {
         path: Access {
+            is_loose: false,
             stuck: stuck::<STRICT>,
             detours: if STRICT { detours } else { |_| Vec::new() },
         },

@@ -3,6 +3,7 @@
 //! When a condition reads three values out of a record, nearly all the work is skipping the rest, and general parsers
 //! skip at only about 1 GB/s. So `scan` finds where values end without building them, and this file builds.
 
+mod any_case;
 mod scan;
 
 use bumpalo::Bump;
@@ -10,6 +11,7 @@ use scan::{Cause, ScanError};
 pub(crate) use scan::{HUGE_NUMBER, plain_prefix};
 
 use super::{BigInt, ListBuilder, Map, MapBuilder, Projection, Value, same_text};
+use crate::base::features::HAS_LOOSE_KEYS;
 use crate::base::limits::Limits;
 use crate::error::Error;
 
@@ -100,6 +102,9 @@ impl<'a> JsonParser<'a> {
         out: &mut Value<'a>,
     ) -> Result<usize, ScanError> {
         match scan::token(self.text.as_bytes(), at) {
+            (start, b'{') if HAS_LOOSE_KEYS && projection.ignores_case && !projection.any_key => {
+                self.members_in_any_case(start, projection, levels_left, out)
+            }
             (start, b'{')
                 if projection.keys.len() <= FEW_KEYS && projection.of_every_member().is_none() =>
             {

@@ -1,0 +1,213 @@
+//! Defines the functions of values. Each evaluates an argument only when it comes to need it.
+
+use smallvec::SmallVec;
+
+use super::coerce::{TEXT, is_container, scalar_text, text};
+use super::operators::equal;
+use super::{from_json, to_json};
+use crate::error::Error;
+use crate::ir::Link;
+use crate::ir::function::{Affix, Function, Intrinsic};
+use crate::runtime::{Evaluated, Machine, Stop};
+use crate::value::case::{fold, fold_char};
+use crate::value::print::Printer;
+use crate::value::{Value, with_values};
+
+/// No function takes more arguments than this.
+pub(super) const MOST_ARGUMENTS: usize = 255;
+
+pub(super) static FUNCTIONS: [Function; 7] = [
+    Function::lazy("contains", (1, 1), &|m, &within, link| contains(m, within, link).map(Value::Bool))
+        .acts_as(Intrinsic::LooseContains)
+        .typed(&["T, item: U -> bool"])
+        .described("Whether an element of an array `==` the item, or the text of a scalar holds the item's text in any case.")
+        .shown_by("contains('Hello', 'LL')", "true"),
+    Function::lazy("startsWith", (1, 1), &|m, &whole, link| has_affix(m, whole, link, Affix::Prefix))
+        .acts_as(Intrinsic::LooseAffix(Affix::Prefix))
+        .typed(&["T, start: U -> bool"])
+        .described("Whether the text of a scalar starts with that of another, in any case.")
+        .shown_by("startsWith('refs/tags/v1', 'refs/tags/')", "true"),
+    Function::lazy("endsWith", (1, 1), &|m, &whole, link| has_affix(m, whole, link, Affix::Suffix))
+        .acts_as(Intrinsic::LooseAffix(Affix::Suffix))
+        .typed(&["T, end: U -> bool"])
+        .described("Whether the text of a scalar ends with that of another, in any case.")
+        .shown_by("endsWith('dependabot[bot]', '[BOT]')", "true"),
+    Function::lazy("format", (0, MOST_ARGUMENTS - 1), &format)
+        .costs(2)
+        .typed(&["T, values: U... -> string"])
+        .described("The first argument, with the text of the later ones for `{0}`, `{1}` and so on. `{{` and `}}` are braces.")
+        .shown_by("format('{0}-{1}', 'v', 2)", "\"v-2\""),
+    Function::lazy("join", (0, 1), &join)
+        .costs(2)
+        .typed(&["T -> string", "T, separator: U -> string"])
+        .described("The texts of an array's elements, with the separator or `,` between them.")
+        .shown_by("join(fromJSON('[1, 2]'), ' ')", "\"1 2\""),
+    Function::unary("toJSON", &|m, &value| m.scratch.write(|out| Ok(to_json::write(value, out, &mut m.meter)?)))
+        .costs(2)
+        .typed(&["T -> string"])
+        .described("The value as JSON, with each member on a line of its own.")
+        .shown_by("toJSON('a')", r#""\"a\"""#),
+    Function::unary("fromJSON", &|m, &value| {
+        let json = text(m, value)?;
+        Ok(from_json::read(json, m.arena(), &mut m.meter)?)
+    })
+    .costs(2)
+    .typed(&["T -> json"])
+    .described("The value that JSON text spells. Empty text is an error, and so is null.")
+    .shown_by("fromJSON('{\"on\": true}').on", "true"),
+];
+
+fn contains<'a>(m: &mut Machine<'a>, within: Value<'a>, link: &'a Link) -> Result<bool, Stop> {
+    let Value::List(list) = within else {
+        return match texts(m, within, link)? {
+            Some((whole, part)) => Ok(occurs(m, whole, part)?),
+            None => Ok(false),
+        };
+    };
+    if !list.is_empty() {
+        let item = m.eval(&link.args[0])?;
+        with_values!(list, |elements| for element in elements {
+            m.meter.charge(1)?;
+            if equal(element, item, &mut m.meter)? {
+                return Ok(true);
+            }
+        });
+    }
+    Ok(false)
+}
+
+/// Returns the texts of `first` and of the argument of `link`, unless either is a container.
+#[inline]
+fn texts<'a>(
+    m: &mut Machine<'a>,
+    first: Value<'a>,
+    link: &'a Link,
+) -> Result<Option<(&'a str, &'a str)>, Stop> {
+    let Some(first) = scalar_text(m, first)? else {
+        return Ok(None);
+    };
+    let second = m.eval(&link.args[0])?;
+    Ok(scalar_text(m, second)?.map(|second| (first, second)))
+}
+
+/// Returns whether `part` is in `whole`, in any case.
+fn occurs(m: &mut Machine<'_>, whole: &str, part: &str) -> Result<bool, Error> {
+    m.meter.charge_bytes(whole.len() + part.len())?;
+    if !part.is_ascii() {
+        m.meter.charge_items(whole.len() + part.len())?;
+        return Ok(fold(whole).contains(&*fold(part)));
+    }
+    let lowered = |text: &str| {
+        let mut bytes = SmallVec::<[u8; 256]>::from_slice(text.as_bytes());
+        bytes.make_ascii_lowercase();
+        bytes
+    };
+    Ok(memchr::memmem::find(&lowered(whole), &lowered(part)).is_some())
+}
+
+fn has_affix<'a>(
+    m: &mut Machine<'a>,
+    whole: Value<'a>,
+    link: &'a Link,
+    end: Affix,
+) -> Evaluated<'a> {
+    let Some((whole, part)) = texts(m, whole, link)? else {
+        return Ok(Value::Bool(false));
+    };
+    m.meter.charge_bytes(part.len())?;
+    if part.is_ascii() {
+        let found = match end {
+            Affix::Prefix => whole.get(..part.len()),
+            Affix::Suffix => whole.get(whole.len().wrapping_sub(part.len())..),
+        };
+        return Ok(Value::Bool(
+            found.is_some_and(|found| found.eq_ignore_ascii_case(part)),
+        ));
+    }
+    m.meter.charge_stored(part.len())?;
+    let (mut whole, mut part) = (whole.chars().map(fold_char), part.chars().map(fold_char));
+    Ok(Value::Bool(match end {
+        Affix::Prefix => part.all(|letter| whole.next() == Some(letter)),
+        Affix::Suffix => part.rev().all(|letter| whole.next_back() == Some(letter)),
+    }))
+}
+
+/// Splits off the start of a format string: some literal text, and the number of the argument that follows it, if any.
+fn next_piece<'t>(rest: &mut &'t str, count: usize) -> Result<(&'t str, Option<usize>), Error> {
+    let Some(brace) = memchr::memchr2(b'{', b'}', rest.as_bytes()) else {
+        return Ok((std::mem::take(rest), None));
+    };
+    let (whole, after) = (*rest, &rest[brace + 1..]);
+    if after.as_bytes().first() == Some(&whole.as_bytes()[brace]) {
+        *rest = &after[1..];
+        return Ok((&whole[..=brace], None));
+    }
+    let (digits, after) = after.split_at(after.bytes().take_while(u8::is_ascii_digit).count());
+    let is_open = whole.as_bytes()[brace] == b'{' && !digits.is_empty();
+    let closed = after.strip_prefix('}').or_else(|| after.strip_prefix(":}"));
+    *rest = closed.filter(|_| is_open).ok_or_else(|| {
+        Error::argument(
+            "the format string has a brace that is no part of a placeholder such as `{0}`",
+        )
+        .with_help("write `{{` or `}}` for a brace")
+    })?;
+    match digits.parse() {
+        Ok(number) if number < count => Ok((&whole[..brace], Some(number))),
+        _ => Err(Error::argument(
+            "the format string has a placeholder for an argument that is not given",
+        )
+        .with_help("`{0}` stands for the first argument after the format string")),
+    }
+}
+
+fn format<'a>(m: &mut Machine<'a>, &pattern: &Value<'a>, link: &'a Link) -> Evaluated<'a> {
+    let mut rest = text(m, pattern)?;
+    m.meter.charge(Printer::price(rest.len()))?;
+    let mut pieces = SmallVec::<[_; 8]>::new();
+    while !rest.is_empty() {
+        m.meter.charge_stored(2)?;
+        pieces.push(next_piece(&mut rest, link.args.len())?);
+    }
+    let mut values = SmallVec::<[_; 4]>::from_elem(None, link.args.len());
+    for number in pieces.iter().filter_map(|&(_, number)| number) {
+        if values[number].is_none() {
+            values[number] = Some(m.eval(&link.args[number])?);
+        }
+    }
+    m.scratch.write(|out| {
+        for &(literal, number) in &pieces {
+            out.push_str(literal);
+            if let Some(value) = number.and_then(|number| values[number]) {
+                m.printer(out, &TEXT).embedded(value)?;
+            }
+        }
+        Ok(())
+    })
+}
+
+fn join<'a>(m: &mut Machine<'a>, &items: &Value<'a>, link: &'a Link) -> Evaluated<'a> {
+    let Value::List(list) = items else {
+        return Ok(Value::Str(scalar_text(m, items)?.unwrap_or("")));
+    };
+    let mut separator = ",";
+    if let Some(argument) = link.args.first().filter(|_| list.len() > 1) {
+        let given = m.eval(argument)?;
+        if !is_container(given)? {
+            separator = text(m, given)?;
+        }
+    }
+    m.meter
+        .charge((list.len() as u64).saturating_mul(2 + Printer::price(separator.len())))?;
+    m.scratch.write(|out| {
+        with_values!(
+            list,
+            |elements| for (position, element) in elements.enumerate() {
+                if position > 0 {
+                    out.push_str(separator);
+                }
+                m.printer(out, &TEXT).embedded(element)?;
+            }
+        );
+        Ok(())
+    })
+}
