@@ -67,9 +67,22 @@ export function completeFile(file: string, offset: number, options: CheckOptions
 }
 
 /** The keys that may stand at `offset` in a scenario. They include the inputs and steps of `workflow`, unless it has errors. */
-export function completeScenario(workflow: string, scenario: string, offset: number, options: CheckOptions = {}): Completion[] {
+export function completeScenario(
+  workflow: string,
+  scenario: string,
+  offset: number,
+  options: CheckOptions = {},
+): Completion[] {
   const { dialect, host, limits } = only(options, CHECK_OPTIONS);
-  return command("completeScenario", readable(workflow), dialect, host, limits, readable(scenario), offset) as Completion[];
+  return command(
+    "completeScenario",
+    readable(workflow),
+    dialect,
+    host,
+    limits,
+    readable(scenario),
+    offset,
+  ) as Completion[];
 }
 
 /** What the name at `offset` in a workflow file stands for. */

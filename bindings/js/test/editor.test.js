@@ -4,7 +4,18 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 
-import { complete, completeFile, completeScenario, Context, dialects, dryRun, FlowexprError, hover, hoverFile, preview } from "flowexpr";
+import {
+  complete,
+  completeFile,
+  completeScenario,
+  Context,
+  dialects,
+  dryRun,
+  FlowexprError,
+  hover,
+  hoverFile,
+  preview,
+} from "flowexpr";
 import * as lite from "flowexpr/lite";
 
 const labels = (offered) => offered.map(({ label }) => label);

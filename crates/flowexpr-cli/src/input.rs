@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Read};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -55,6 +55,13 @@ impl Input {
         } else {
             None
         }
+    }
+
+    /// Whether the file is named like `x.scenario.yaml`.
+    pub fn is_scenario(&self) -> bool {
+        let Self::File(path) = self else { return false };
+        let inner = path.file_stem().map(Path::new).and_then(Path::extension);
+        self.format().is_some() && inner.is_some_and(|inner| inner.eq_ignore_ascii_case("scenario"))
     }
 
     /// The length in bytes, where it is known before reading.

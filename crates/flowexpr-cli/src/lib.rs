@@ -9,6 +9,7 @@ mod input;
 mod records;
 mod report;
 mod secrets;
+mod uri;
 mod workflow;
 
 use std::ffi::OsString;

@@ -34,6 +34,11 @@ pub struct HostArgs {
 type Mend = fn(&Path) -> Result<(), Failure>;
 
 impl HostArgs {
+    /// The file that `--host` names.
+    pub fn named_profile(&self) -> Option<&Path> {
+        self.host.as_deref()
+    }
+
     /// Fails if `--host` names a profile that cannot be read.
     pub fn profiles(&self) -> Result<Profiles, Failure> {
         let named = self
@@ -172,7 +177,7 @@ pub fn read_profile(file: &Path) -> Result<Profile, Failure> {
 }
 
 /// The real path of the folder that holds `file`. If there is none, reading the file will say so.
-fn folder_of(file: &Path) -> PathBuf {
+pub fn folder_of(file: &Path) -> PathBuf {
     let folder = Path::new(".").join(file.parent().unwrap_or(file));
     fs::canonicalize(&folder).unwrap_or(folder)
 }

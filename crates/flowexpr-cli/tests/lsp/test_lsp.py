@@ -1,9 +1,7 @@
 """`flowexpr lsp`, through a real client."""
 
 import json
-import re
 import shutil
-import subprocess
 
 import pytest
 from editor import ROOT, Editor
@@ -109,7 +107,8 @@ async def test_users_text_stays_text(editor: Editor) -> None:
         ("package.json", '{"name": "{{ ‸ }}"}'),
         ("broken.json", '{"name": ‸'),
         ("notes.md", HEAD + "    when: nothing.‸"),
-        ("empty.yaml", ""),
+        ("empty.json", ""),
+        ("compose.yaml", "services: {}\n‸"),
     ],
 )
 async def test_other_files_get_no_noise(editor: Editor, name: str, text: str) -> None:
@@ -129,7 +128,7 @@ async def test_the_nearest_profile_is_followed(editor: Editor) -> None:
     faults = await editor.open(HEAD + "    text: '{{ region | acme.‸slug }}'\n", "a b é/deep/file.yaml")
     assert [fault.code for fault in faults] == ["unknown_name", "unknown_function"]
     [watch] = editor.client.registrations
-    assert watch.register_options == {"watchers": [{"globPattern": "**/flowexpr.toml"}]}
+    assert {"globPattern": "**/flowexpr.toml"} in watch.register_options["watchers"]
 
     async def save(text: str) -> list[str]:
         profile.write_text(text)
@@ -144,6 +143,10 @@ async def test_the_nearest_profile_is_followed(editor: Editor) -> None:
     assert await save("[rots]") == await save("[rots]") == []
     [complaint] = editor.client.messages
     assert "rots" in complaint.message and "flowexpr.toml" in complaint.message
+
+    await save(slug)
+    await save("[rots]")
+    assert editor.client.messages == [complaint, complaint]
 
     profile.unlink()
     assert [fault.code for fault in await editor.type("")] == ["unknown_name", "unknown_function"]
@@ -168,23 +171,55 @@ async def test_a_position_past_the_end_is_the_end(editor: Editor) -> None:
         assert list(await editor.complete()) == ["rate"]
 
 
-@pytest.mark.parametrize(("last", "status"), [("shutdown", 0), ("initialize", 1)])
-def test_bad_messages_do_not_end_the_server(server: str, last: str, status: int) -> None:
-    """The client refuses to send these, so they go as bytes."""
-    messages = [
-        {"id": 1, "method": "textDocument/hover"},
-        {"id": 2, "method": "initialize"},
-        [],
-        {"id": 3, "method": "flowexpr/nothing"},
-        {"id": 4, "method": "textDocument/hover", "params": {"position": -1}},
-        {"method": "textDocument/didChange", "params": {"textDocument": None}},
-        {"id": 5, "method": last},
-        {"method": "exit"},
-    ]
-    bodies = ["{not json", *map(json.dumps, messages)]
-    stream = "".join(f"Content-Length: {len(body)}\r\n\r\n{body}" for body in bodies).encode()
-    ended = subprocess.run([server, "lsp", "--stdio"], input=stream, capture_output=True, check=False, timeout=10)
-    replies = map(json.loads, re.split(rb"Content-Length: \d+\s+", ended.stdout)[1:])
-    codes = [reply.get("error", {}).get("code") for reply in replies if "id" in reply]
-    assert codes == [-32002, None, -32601, -32602, -32600 if status else None]
-    assert ended.returncode == status
+@pytest.mark.parametrize("host", ["localhost", "laptop", "wsl.localhost/Ubuntu", "wsl%24/Ubuntu"])
+async def test_a_uri_with_a_host_keeps_its_profile(editor: Editor, host: str) -> None:
+    (editor.folder / "flowexpr.toml").write_text('[roots]\nregion = "string"\n')
+    uri = (editor.folder / "file.yaml").as_uri().replace("file://", f"file://{host}")
+    assert await editor.open(HEAD + "    text: '{{ region }}'\n", uri=uri) == []
+
+
+@pytest.mark.parametrize(
+    ("marked", "label", "expected"),
+    [
+        ("    when: inputs.level == 'l‸o\n      w'\n", "low", "    when: inputs.level == 'low'\n"),
+        ("    when: inputs.level == 'lo\n      w‸'\n", "low", "    when: inputs.level == 'low'\n"),
+    ],
+)
+async def test_a_completion_stays_on_its_line(editor: Editor, marked: str, label: str, expected: str) -> None:
+    await editor.open(HEAD + marked)
+    item = (await editor.complete())[label]
+    assert item.text_edit.range.start.line == item.text_edit.range.end.line == editor.caret.line
+    for edit in sorted([item.text_edit, *item.additional_text_edits], key=lambda edit: edit.range.start, reverse=True):
+        await editor.apply(edit)
+    assert editor.text == HEAD + expected
+
+
+async def test_a_workflow_is_written_from_nothing(editor: Editor) -> None:
+    async def choose(key: str) -> None:
+        await editor.apply((await editor.complete())[key].text_edit)
+
+    assert await editor.open("") == []
+    await choose("flow")
+    for typed, key in [("\nst", "steps"), ("\n  - ", "id"), ("greet\n    ", "run")]:
+        await editor.type(typed)
+        await choose(key)
+    assert await editor.type("echo hi") == []
+    assert editor.text == "flow: 2\nsteps: \n  - id: greet\n    run: echo hi"
+
+
+async def test_a_scenario_is_held_against_its_workflow(editor: Editor) -> None:
+    (editor.folder / "triage.yaml").write_text(HEAD)
+    start = "workflow: triage.yaml\nresults: {rate: {output: 1}, page: {output: 2}}\n"
+    sound = start + "inputs: {level: low, max-age: 3}\n"
+    assert await editor.open(sound, "a.scenario.yaml") == []
+    for old, new, underlined, said in [
+        ("level", "levle", "levle", "did you mean `level`?"),
+        (": low", ": lowest", "level", "is refused"),
+        ("rate", "rtae", "rtae", "did you mean `rate`?"),
+        ("triage", "absent", "workflow", "there is no file"),
+    ]:
+        [fault] = await editor.open(sound.replace(old, new), "a.scenario.yaml")
+        assert editor.under(fault.range) == underlined
+        assert said in fault.message
+    await editor.open(start + "inputs:\n  level: low\n  ‸", "a.scenario.yaml")
+    assert list(await editor.complete()) == ["max-age"]

@@ -1,5 +1,7 @@
 //! Completions, hovers and definitions in the protocol's form.
 
+use std::ops::Range;
+
 use flowexpr::{Completion, Symbol, SymbolKind};
 use gen_lsp_types::{
     CompletionItem, CompletionItemKind, Hover, Location, MarkupContent, MarkupKind, TextEdit,
@@ -56,8 +58,17 @@ impl Markup {
     }
 }
 
-pub fn completions(file: &File, offset: usize, markup: Markup) -> Option<Vec<CompletionItem>> {
-    let text = file.lines.text();
+pub fn completions(
+    file: &File,
+    offset: usize,
+    offered: Vec<Completion>,
+    markup: Markup,
+) -> Vec<CompletionItem> {
+    let (text, line) = (file.lines.text(), file.lines.line_around(offset));
+    let edit = |span: Range<usize>, new_text| TextEdit {
+        range: file.lines.range(&span),
+        new_text,
+    };
     let item = |(
         rank,
         Completion {
@@ -65,34 +76,37 @@ pub fn completions(file: &File, offset: usize, markup: Markup) -> Option<Vec<Com
             insert,
             symbol,
         },
-    ): (usize, Completion)| CompletionItem {
-        kind: Some(item_kind(symbol.kind)),
-        detail: (!symbol.detail.is_empty()).then(|| symbol.detail.replace('\n', "; ")),
-        documentation: (!symbol.documentation.is_empty())
-            .then(|| markup.content(symbol.documentation).into()),
-        sort_text: Some(format!("{rank:05}")),
-        // Editors match this against the text that the edit replaces, which may start with a dot.
-        filter_text: text[span.clone()]
-            .starts_with('.')
-            .then(|| format!(".{}", symbol.label)),
-        text_edit: Some(
-            TextEdit {
-                range: file.lines.range(&span),
-                new_text: insert,
-            }
-            .into(),
-        ),
-        label: symbol.label,
-        ..Default::default()
-    };
-    Some(
-        file.assistant()?
-            .complete(text, offset)
+    ): (usize, Completion)| {
+        // The protocol keeps an item's own edit on the caret's line, so further edits remove the rest of the span.
+        let start = if span.start < line.start {
+            offset - text[line.start..offset].trim_start().len()
+        } else {
+            span.start
+        };
+        let end = span.end.min(line.end);
+        let outside = [span.start..start, end..span.end]
             .into_iter()
-            .enumerate()
-            .map(item)
-            .collect(),
-    )
+            .filter(|part| !part.is_empty());
+        let removals: Vec<_> = outside.map(|part| edit(part, String::new())).collect();
+        // Editors match this against the text that the edit replaces, which may start with a dot or a quote.
+        let lead = text[start..end]
+            .chars()
+            .next()
+            .filter(|first| matches!(first, '.' | '"' | '\''));
+        CompletionItem {
+            kind: Some(item_kind(symbol.kind)),
+            detail: (!symbol.detail.is_empty()).then(|| symbol.detail.replace('\n', "; ")),
+            documentation: (!symbol.documentation.is_empty())
+                .then(|| markup.content(symbol.documentation).into()),
+            sort_text: Some(format!("{rank:05}")),
+            filter_text: lead.map(|lead| format!("{lead}{}", symbol.label)),
+            text_edit: Some(edit(start..end, insert).into()),
+            additional_text_edits: (!removals.is_empty()).then_some(removals),
+            label: symbol.label,
+            ..Default::default()
+        }
+    };
+    offered.into_iter().enumerate().map(item).collect()
 }
 
 pub fn hover(file: &File, offset: usize, markup: Markup) -> Option<Hover> {

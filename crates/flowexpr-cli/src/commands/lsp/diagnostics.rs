@@ -1,36 +1,35 @@
-//! Findings as diagnostics, and their fixes as code actions.
+//! Problems as diagnostics, and their fixes as code actions.
 
 use std::ops::Range as Span;
 
-use flowexpr::Fix;
-use flowexpr_workflow::Finding;
+use flowexpr::{Fix, Severity};
 use flowexpr_workflow::internals::without_bom;
 use gen_lsp_types::{
     CodeAction, CodeActionKind, Diagnostic, DiagnosticSeverity, Range, TextEdit, WorkspaceEdit,
 };
 
-use super::file::File;
+use super::file::{File, Problem};
 
 pub fn of(file: &File) -> Vec<Diagnostic> {
-    file.findings
+    file.problems
         .iter()
-        .map(|finding| diagnostic(file, finding))
+        .map(|problem| diagnostic(file, problem))
         .collect()
 }
 
 pub fn quick_fixes(file: &File, range: Range) -> Vec<CodeAction> {
     let all = file
-        .findings
+        .problems
         .iter()
-        .map(|finding| (finding, diagnostic(file, finding)));
+        .map(|problem| (problem, diagnostic(file, problem)));
     // An editor may ask at the caret, wherever that is in the line.
     let near = all.filter(|(_, it)| {
         it.range.start.line <= range.end.line && range.start.line <= it.range.end.line
     });
-    let action = |(finding, diagnostic): (&Finding, Diagnostic)| {
+    let action = |(problem, diagnostic): (&Problem, Diagnostic)| {
         let Fix {
             span, replacement, ..
-        } = finding.diagnostic.fix.clone()?;
+        } = problem.diagnostic.fix.clone()?;
         let title = match replacement.trim() {
             "" => format!(
                 "Remove {}",
@@ -46,7 +45,7 @@ pub fn quick_fixes(file: &File, range: Range) -> Vec<CodeAction> {
             title,
             kind: Some(CodeActionKind::QuickFix),
             diagnostics: Some(vec![diagnostic]),
-            is_preferred: finding.fix_is_safe.then_some(true),
+            is_preferred: problem.fix_is_safe.then_some(true),
             edit: Some(WorkspaceEdit {
                 changes: Some([(file.uri.clone(), edits)].into()),
                 ..Default::default()
@@ -57,13 +56,13 @@ pub fn quick_fixes(file: &File, range: Range) -> Vec<CodeAction> {
     near.filter_map(action).collect()
 }
 
-fn diagnostic(file: &File, finding: &Finding) -> Diagnostic {
+fn diagnostic(file: &File, problem: &Problem) -> Diagnostic {
     let flowexpr::Diagnostic {
         message,
         help,
         span,
         ..
-    } = &finding.diagnostic;
+    } = &problem.diagnostic;
     // An empty range is hard to see, so it takes in the token that starts there.
     let token = body(file)
         .get(span.start..)
@@ -76,12 +75,12 @@ fn diagnostic(file: &File, finding: &Finding) -> Diagnostic {
     };
     Diagnostic {
         range: range_in_body(file, span.start..end),
-        severity: Some(if finding.is_error() {
+        severity: Some(if problem.diagnostic.severity == Severity::Error {
             DiagnosticSeverity::Error
         } else {
             DiagnosticSeverity::Warning
         }),
-        code: Some(finding.code().to_owned().into()),
+        code: Some(problem.diagnostic.code.to_string().into()),
         source: Some("flowexpr".into()),
         message: [message]
             .into_iter()

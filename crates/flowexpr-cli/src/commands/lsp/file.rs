@@ -1,24 +1,54 @@
 //! A file that is open in the editor.
 
+use std::collections::HashMap;
+use std::path::Path;
 use std::sync::Arc;
 
-use flowexpr::Dialect;
-use flowexpr_workflow::internals::check_as;
-use flowexpr_workflow::{Detected, FileAssistant, Finding, HostFormat, Profile};
+use flowexpr::{Completion, Diagnostic, Dialect};
+use flowexpr_workflow::internals::{check_as, without_bom};
+use flowexpr_workflow::{Detected, FileAssistant, Finding, Format, HostFormat, Profile};
 use gen_lsp_types::{TextDocumentContentChangeEvent as Change, TextDocumentItem, Uri};
 
 use super::lines::Lines;
-use super::uri;
+use super::{edits, scenario};
 use crate::input::Input;
-use crate::report::Failure;
+use crate::uri;
 use crate::workflow::HostArgs;
+
+/// What the answers about a file depend on, beside its own text and the disk.
+pub struct Surroundings<'s> {
+    pub host: &'s HostArgs,
+    /// The dialect that `--dialect` names.
+    pub dialect: Option<Dialect>,
+    pub open_files: &'s HashMap<Uri, File>,
+}
+
+impl Surroundings<'_> {
+    /// The text that the editor has for the file at `path`.
+    pub fn open_text(&self, path: &Path) -> Option<&str> {
+        let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let wanted = real(path);
+        let mut files = self.open_files.values();
+        let file =
+            files.find(|file| matches!(&file.input, Input::File(path) if real(path) == wanted))?;
+        Some(file.lines.text())
+    }
+}
+
+/// A finding in a workflow, or a misfit in a scenario. Its spans count from after a byte order mark.
+pub struct Problem {
+    pub diagnostic: Diagnostic,
+    pub fix_is_safe: bool,
+}
 
 pub struct File {
     pub uri: Uri,
     pub version: i32,
     pub lines: Lines,
-    /// A file that is no workflow has none.
-    pub findings: Vec<Finding>,
+    /// A file that is neither a workflow nor a scenario has none.
+    pub problems: Vec<Problem>,
+    /// What was wrong with its profile when that was last read.
+    pub profile_fault: Option<String>,
     pub is_published: bool,
     is_checked: bool,
     /// A file that has no path counts as in the current folder, as standard input does.
@@ -31,7 +61,7 @@ pub struct File {
 
 #[derive(Clone, Copy)]
 enum FileKind {
-    /// It has never been readable.
+    /// It is JSON or YAML, and may yet become a workflow.
     Unknown,
     CheckedFile(Dialect),
     Other,
@@ -47,7 +77,7 @@ impl File {
         }: TextDocumentItem,
     ) -> Self {
         let (input, language) = (
-            uri::to_path(&uri).map_or(Input::Stdin, Input::File),
+            uri::to_path(&uri.0).map_or(Input::Stdin, Input::File),
             language_id.to_string(),
         );
         Self {
@@ -57,7 +87,8 @@ impl File {
             uri,
             version,
             lines: Lines::new(text),
-            findings: Vec::new(),
+            problems: Vec::new(),
+            profile_fault: None,
             is_published: false,
             is_checked: false,
             input,
@@ -67,16 +98,7 @@ impl File {
     }
 
     pub fn change(&mut self, version: i32, changes: Vec<Change>) {
-        for change in changes {
-            match change {
-                Change::TextDocumentContentChangePartial(part) => {
-                    self.lines.replace(part.range, &part.text)
-                }
-                Change::TextDocumentContentChangeWholeDocument(whole) => {
-                    self.lines = Lines::new(whole.text)
-                }
-            }
-        }
+        self.lines = Lines::new(edits::apply(self.lines.text(), changes));
         self.version = version;
         self.invalidate();
     }
@@ -86,17 +108,36 @@ impl File {
         (self.is_checked, self.is_published) = (false, false);
     }
 
-    /// Brings the findings up to date. The profile is read anew each time, and if it has a fault the last one serves.
-    pub fn check(&mut self, host: &HostArgs, chosen: Option<Dialect>) -> Result<(), Failure> {
+    pub fn is_scenario(&self) -> bool {
+        self.input.is_scenario()
+    }
+
+    /// Brings the problems up to date. The profile is read anew each time, and if it has a fault the last one serves.
+    pub fn check(&mut self, around: &Surroundings<'_>) {
         if std::mem::replace(&mut self.is_checked, true) {
-            return Ok(());
+            return;
         }
-        let outcome = host
+        let problem = |diagnostic, fix_is_safe| Problem {
+            diagnostic,
+            fix_is_safe,
+        };
+        if self.is_scenario() {
+            let found = scenario::problems(&self.input, self.lines.text(), around);
+            self.problems = found.into_iter().map(|it| problem(it, false)).collect();
+            return;
+        }
+        let found = around
+            .host
             .profiles()
-            .and_then(|profiles| profiles.of(&self.input, chosen));
-        let outcome = outcome.map(|found| self.profile = Some(found));
-        (self.kind, self.findings) = self.examine(chosen);
-        outcome
+            .and_then(|profiles| profiles.of(&self.input, around.dialect));
+        self.profile_fault = found.as_ref().err().map(|failure| failure.plain_text());
+        self.profile = found.ok().or(self.profile.take());
+        let (kind, findings) = self.examine(around.dialect);
+        self.kind = kind;
+        self.problems = findings
+            .into_iter()
+            .map(|it| problem(it.diagnostic, it.fix_is_safe))
+            .collect();
     }
 
     /// Works out whether the file is a workflow, and checks it if so.
@@ -117,11 +158,27 @@ impl File {
                 .iter()
                 .any(|finding| finding.code() == "unrecognised") =>
             {
-                (FileKind::Other, Vec::new())
+                (FileKind::Unknown, Vec::new())
             }
             // Text that cannot be read stays what it was.
             (None, FileKind::CheckedFile(_)) => (self.kind, findings),
             (None, _) => (self.kind, Vec::new()),
+        }
+    }
+
+    /// All that may stand at `offset`.
+    pub fn completions(&self, offset: usize, around: &Surroundings<'_>) -> Vec<Completion> {
+        let text = self.lines.text();
+        // Before its first brace, a file of JSON would be offered the keys of YAML.
+        if self.input.format() == Some(Format::Json)
+            && !without_bom(text).trim_start().starts_with('{')
+        {
+            Vec::new()
+        } else if self.is_scenario() {
+            scenario::completions(&self.input, text, offset, around)
+        } else {
+            self.assistant()
+                .map_or_else(Vec::new, |assistant| assistant.complete(text, offset))
         }
     }
 

@@ -2,18 +2,20 @@
 
 use std::ops::Range as Span;
 
-use flowexpr_workflow::internals::LineIndex;
+use flowexpr_workflow::internals::{LineIndex, Utf16Index};
 use gen_lsp_types::{Position, Range};
 
 pub struct Lines {
     text: String,
-    index: LineIndex,
+    lines: LineIndex,
+    units: Utf16Index,
 }
 
 impl Lines {
     pub fn new(text: String) -> Self {
         Self {
-            index: LineIndex::new(&text),
+            lines: LineIndex::new(&text),
+            units: Utf16Index::new(&text),
             text,
         }
     }
@@ -22,24 +24,14 @@ impl Lines {
         &self.text
     }
 
-    pub fn replace(&mut self, range: Range, new: &str) {
-        let start = self.offset(range.start);
-        self.text
-            .replace_range(start..self.offset(range.end).max(start), new);
-        self.index = LineIndex::new(&self.text);
-    }
-
     /// A position past the end of its line or of the text is that end, and one inside a character is its start.
     pub fn offset(&self, Position { line, character }: Position) -> usize {
-        let Some(start) = self.index.line_start((line as usize).saturating_add(1)) else {
-            return self.text.len();
-        };
-        let mut units = 0;
-        let stop = self.text[start..].find(|next: char| {
-            units += next.len_utf16();
-            units > character as usize || matches!(next, '\n' | '\r')
-        });
-        stop.map_or(self.text.len(), |length| start + length)
+        let line = self.line(line as usize);
+        let units = self
+            .units
+            .units(&self.text, line.start)
+            .saturating_add(character as usize);
+        self.units.offset(&self.text, units).min(line.end)
     }
 
     pub fn range(&self, span: &Span<usize>) -> Range {
@@ -49,18 +41,27 @@ impl Lines {
         }
     }
 
-    fn position(&self, offset: usize) -> Position {
-        let offset = self.text.floor_char_boundary(offset);
-        let line = self.index.position(&self.text, offset).line;
-        let before = &self.text[self.index.line_start(line).unwrap_or(0)..offset];
-        let units = if before.is_ascii() {
-            before.len()
-        } else {
-            before.encode_utf16().count()
+    /// The bytes of the line that holds `offset`, without its line break.
+    pub fn line_around(&self, offset: usize) -> Span<usize> {
+        self.line(self.position(offset).line as usize)
+    }
+
+    fn line(&self, number: usize) -> Span<usize> {
+        let start_of = |number: usize| {
+            self.lines
+                .line_start(number.saturating_add(1))
+                .unwrap_or(self.text.len())
         };
+        let (start, next) = (start_of(number), start_of(number.saturating_add(1)));
+        start..start + self.text[start..next].trim_end_matches(['\n', '\r']).len()
+    }
+
+    fn position(&self, offset: usize) -> Position {
+        let line = self.lines.position(&self.text, offset).line - 1;
+        let units = |offset| self.units.units(&self.text, offset);
         Position {
-            line: line as u32 - 1,
-            character: units as u32,
+            line: line as u32,
+            character: (units(offset) - units(self.line(line).start)) as u32,
         }
     }
 }

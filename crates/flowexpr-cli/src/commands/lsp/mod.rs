@@ -2,19 +2,22 @@
 
 mod answers;
 mod diagnostics;
+mod edits;
 mod file;
 mod lines;
+mod scenario;
 mod server;
-mod uri;
+mod transport;
+mod watch;
 
-use std::io::{self, BufReader, ErrorKind};
+use std::io::{self, BufReader};
 use std::ops::ControlFlow;
 
 use flowexpr::Dialect;
-use lsp_server::Message;
 use server::Server;
+use transport::Incoming;
 
-use crate::report::{self, Failure, Status};
+use crate::report::{Failure, Status};
 use crate::workflow::HostArgs;
 
 #[derive(clap::Args)]
@@ -32,23 +35,19 @@ pub fn run(args: &Args, dialect: Option<Dialect>) -> Result<Status, Failure> {
         Server::new(&args.host, dialect),
     );
     loop {
-        match Message::read(&mut input) {
-            Ok(Some(message)) => {
+        let unreadable =
+            |error| Failure::unusable("io", format!("cannot read from standard input: {error}"));
+        match transport::read(&mut input).map_err(unreadable)? {
+            Some(Incoming::Message(message)) => {
                 if let ControlFlow::Break(status) = server.receive(message) {
                     return Ok(status);
                 }
             }
-            Ok(None) => return Ok(Status::Fine),
-            // The error quotes the message, which may hold a whole file.
-            Err(error) if error.kind() == ErrorKind::InvalidData => {
-                report::eprint("warning: a message that is not JSON-RPC was passed over\n");
-            }
-            Err(error) => {
-                return Err(Failure::unusable(
-                    "io",
-                    format!("cannot read from standard input: {error}"),
-                ));
-            }
+            Some(Incoming::Response) => {}
+            Some(Incoming::Malformed(malformed)) => malformed
+                .write(&mut io::stdout().lock())
+                .map_err(Failure::output)?,
+            None => return Ok(Status::Fine),
         }
         // A text that the next message replaces is not worth checking.
         if input.buffer().is_empty() {

@@ -1,8 +1,8 @@
 //! The state of a session, and what each message does to it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::ControlFlow;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use flowexpr::Dialect;
 use gen_lsp_types::{
@@ -14,10 +14,10 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::answers::{self, Markup};
-use super::diagnostics;
-use super::file::File;
+use super::file::{File, Surroundings};
+use super::{diagnostics, watch};
 use crate::report::Status;
-use crate::workflow::{HostArgs, PROFILE_NAME};
+use crate::workflow::HostArgs;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stage {
@@ -35,8 +35,8 @@ pub struct Server<'a> {
     /// What the client has said that it can do.
     capabilities: Value,
     files: HashMap<Uri, File>,
-    /// The fault of a profile that the user saw last.
-    complaint: String,
+    /// The faults of profiles that the user has been shown, for as long as they last.
+    complaints: HashSet<String>,
     pub outbox: Vec<Message>,
 }
 
@@ -48,7 +48,7 @@ impl<'a> Server<'a> {
             stage: Stage::Starting,
             capabilities: Value::Null,
             files: HashMap::new(),
-            complaint: String::new(),
+            complaints: HashSet::new(),
             outbox: Vec::new(),
         }
     }
@@ -156,18 +156,23 @@ impl<'a> Server<'a> {
                 let markup = Markup::among(
                     &self.capabilities["textDocument"]["completion"]["completionItem"]["documentationFormat"],
                 );
-                self.at_position(params, |file, offset| {
-                    json!(answers::completions(file, offset, markup))
+                self.at_position(params, |file, offset, around| {
+                    json!(answers::completions(
+                        file,
+                        offset,
+                        file.completions(offset, around),
+                        markup
+                    ))
                 })?
             }
             (_, "textDocument/hover") => {
                 let markup =
                     Markup::among(&self.capabilities["textDocument"]["hover"]["contentFormat"]);
-                self.at_position(params, |file, offset| {
+                self.at_position(params, |file, offset, _| {
                     json!(answers::hover(file, offset, markup))
                 })?
             }
-            (_, "textDocument/definition") => self.at_position(params, |file, offset| {
+            (_, "textDocument/definition") => self.at_position(params, |file, offset, _| {
                 json!(answers::definition(file, offset))
             })?,
             (_, "textDocument/codeAction") => {
@@ -194,24 +199,30 @@ impl<'a> Server<'a> {
     fn at_position(
         &mut self,
         params: Value,
-        ask: impl FnOnce(&File, usize) -> Value,
+        ask: impl FnOnce(&File, usize, &Surroundings<'_>) -> Value,
     ) -> Result<Value, RpcError> {
         let TextDocumentPositionParams {
             text_document,
             position,
         } = read(params)?;
-        Ok(self
-            .checked(&text_document.uri)
-            .map_or(Value::Null, |file| ask(file, file.lines.offset(position))))
+        self.checked(&text_document.uri);
+        let file = self.files.get(&text_document.uri);
+        Ok(file.map_or(Value::Null, |file| {
+            ask(file, file.lines.offset(position), &self.surroundings())
+        }))
     }
 
     fn handle_notification(&mut self, method: &str, params: Value) -> Result<(), RpcError> {
         match method {
-            "initialized" => self.watch_profiles(),
+            "initialized" => {
+                let request = watch::request(&self.capabilities, self.host.named_profile());
+                self.outbox.extend(request.map(Message::from));
+            }
             "textDocument/didOpen" => {
                 let DidOpenTextDocumentParams { text_document } = read(params)?;
                 self.files
                     .insert(text_document.uri.clone(), File::open(text_document));
+                self.invalidate_scenarios();
             }
             "textDocument/didChange" => {
                 let DidChangeTextDocumentParams {
@@ -224,12 +235,16 @@ impl<'a> Server<'a> {
                 {
                     file.change(text_document.version, content_changes);
                 }
+                self.invalidate_scenarios();
             }
             "textDocument/didClose" => {
                 let uri = read::<DidCloseTextDocumentParams>(params)?
                     .text_document
                     .uri;
-                self.files.remove(&uri);
+                if let Some(fault) = self.files.remove(&uri).and_then(|file| file.profile_fault) {
+                    self.complaints.remove(&fault);
+                }
+                self.invalidate_scenarios();
                 let cleared = PublishDiagnosticsParams {
                     uri,
                     version: None,
@@ -246,30 +261,42 @@ impl<'a> Server<'a> {
         Ok(())
     }
 
-    /// Asks the client to say when a profile changes, if it can.
-    fn watch_profiles(&mut self) {
-        if self.capabilities["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"] == true {
-            let options = json!({"watchers": [{"globPattern": format!("**/{PROFILE_NAME}")}]});
-            let watch = json!({"id": "profiles", "method": "workspace/didChangeWatchedFiles", "registerOptions": options});
-            let request = Request::new(
-                0.into(),
-                "client/registerCapability".into(),
-                json!({"registrations": [watch]}),
-            );
-            self.outbox.push(request.into());
+    /// The text that has changed may be that of a scenario's workflow.
+    fn invalidate_scenarios(&mut self) {
+        self.files
+            .values_mut()
+            .filter(|file| file.is_scenario())
+            .for_each(File::invalidate);
+    }
+
+    fn surroundings(&self) -> Surroundings<'_> {
+        Surroundings {
+            host: self.host,
+            dialect: self.dialect,
+            open_files: &self.files,
         }
     }
 
-    /// The open file at `uri`, with its findings up to date.
+    /// The open file at `uri`, with its problems up to date.
     fn checked(&mut self, uri: &Uri) -> Option<&File> {
-        if let Err(failure) = self.files.get_mut(uri)?.check(self.host, self.dialect)
-            && self.complaint != failure.plain_text()
-        {
-            self.complaint = failure.plain_text();
-            self.notify(
-                "window/showMessage",
-                json!({"type": 1, "message": self.complaint}),
-            );
+        let mut file = self.files.remove(uri)?;
+        let earlier_fault = file.profile_fault.clone();
+        // The file must go back among the others even if its check meets a bug.
+        let outcome = catch_unwind(AssertUnwindSafe(|| file.check(&self.surroundings())));
+        let fault = self
+            .files
+            .entry(uri.clone())
+            .or_insert(file)
+            .profile_fault
+            .clone();
+        outcome.unwrap_or_else(|panic| resume_unwind(panic));
+        if fault != earlier_fault {
+            if let Some(mended) = earlier_fault {
+                self.complaints.remove(&mended);
+            }
+            if let Some(fault) = fault.filter(|fault| self.complaints.insert(fault.clone())) {
+                self.notify("window/showMessage", json!({"type": 1, "message": fault}));
+            }
         }
         self.files.get(uri)
     }

@@ -5,7 +5,7 @@ mod junit;
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use flowexpr::{Dialect, Secrets};
 use flowexpr_workflow::{Coverage, Scenario, Subject};
@@ -95,7 +95,7 @@ pub fn run(args: &Args, dialect: Option<Dialect>) -> Result<Status, Failure> {
         covered: BTreeMap::new(),
     };
     let files = walk::map_files(&args.paths, |input, is_named| {
-        Ok((is_named || is_scenario(&input)).then_some(input))
+        Ok((is_named || input.is_scenario()).then_some(input))
     });
     let (mut cases, mut failures) = (Vec::new(), Vec::new());
     for file in files {
@@ -146,14 +146,6 @@ impl Case {
     fn has_failed(&self) -> bool {
         matches!(self.outcome, Outcome::Failed(_) | Outcome::Broken(_))
     }
-}
-
-fn is_scenario(input: &Input) -> bool {
-    let Input::File(path) = input else {
-        return false;
-    };
-    let inner = path.file_stem().map(Path::new).and_then(Path::extension);
-    input.format().is_some() && inner.is_some_and(|inner| inner.eq_ignore_ascii_case("scenario"))
 }
 
 impl Suite {
