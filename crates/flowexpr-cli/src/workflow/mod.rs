@@ -12,7 +12,7 @@ use std::sync::Arc;
 use flowexpr::{Diagnostic, Dialect, Severity};
 use flowexpr_workflow::internals::check_as;
 use flowexpr_workflow::{BuiltinFormat, Detected, Finding, HostFormat, Profile, decode};
-pub use profiles::{HostArgs, PROFILE_NAME, Profiles, read_profile};
+pub use profiles::{HostArgs, PROFILE_NAME, Profiles, folder_of, read_profile};
 
 use crate::input::Input;
 use crate::report::Failure;

@@ -1,6 +1,7 @@
 //! `flowexpr check`: the findings in workflow files.
 
 mod fix;
+mod selection;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -8,6 +9,7 @@ use std::path::PathBuf;
 use anstream::{AutoStream, ColorChoice};
 use flowexpr::Dialect;
 
+use self::selection::Selection;
 use crate::input::Input;
 use crate::report::{self, Failure, Status, count};
 use crate::workflow::findings::{self, Layout};
@@ -15,7 +17,7 @@ use crate::workflow::{CheckedFile, HostArgs, Profiles, walk};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Workflow files, or folders to search for them; `-` is standard input
+    /// Workflow files, folders to search for them, or a flowexpr.toml for those that it governs; `-` is standard input
     #[arg(value_name = "PATH", default_value = ".", value_hint = clap::ValueHint::AnyPath)]
     paths: Vec<PathBuf>,
     /// How to print the findings
@@ -46,9 +48,19 @@ pub fn run(args: &Args, dialect: Option<Dialect>) -> Result<Status, Failure> {
     } else {
         args.host.profiles()
     }?;
-    let outcomes = walk::map_files(&args.paths, |input, is_named| {
+    let selection = Selection::of(&args.paths);
+    // A profile must be sound even if it governs no file yet.
+    let faulty_profiles = selection
+        .profiles
+        .iter()
+        .filter_map(|file| profiles.of(file, None).err());
+    let mut outcomes: Vec<_> = faulty_profiles.map(Err).collect();
+    outcomes.extend(walk::map_files(&selection.paths, |input, is_named| {
+        if !is_named && !selection.wants(&input) {
+            return Ok(None);
+        }
         check_file(args, dialect, &profiles, input, is_named)
-    });
+    }));
 
     let (mut workflows, mut failures, mut fixes) = (Vec::new(), Vec::<Failure>::new(), 0);
     for outcome in outcomes {

@@ -1,5 +1,6 @@
 //! Findings as text, in each of the output formats.
 
+mod fingerprint;
 mod github;
 mod sarif;
 

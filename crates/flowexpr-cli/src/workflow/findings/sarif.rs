@@ -1,33 +1,24 @@
 //! A log in the Static Analysis Results Interchange Format, version 2.1.0.
 
 use std::collections::BTreeMap;
-use std::path::{MAIN_SEPARATOR, Path};
+use std::path::Path;
 
-use flowexpr::Dialect;
+use flowexpr::{Dialect, Severity};
 use flowexpr_workflow::internals::LineIndex;
 use flowexpr_workflow::{Finding, Position, Rule};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::{CheckedFile, full_message, level};
-
-const ESCAPED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'/')
-    .remove(b'.')
-    .remove(b'-')
-    .remove(b'_')
-    .remove(b'~');
+use super::{CheckedFile, fingerprint, full_message, level};
+use crate::uri;
 
 pub(super) fn log(workflows: &[CheckedFile]) -> String {
-    let (mut summaries, mut results) = (BTreeMap::new(), Vec::new());
+    let (mut rules_by_code, mut results) = (BTreeMap::<_, Vec<&Rule>>::new(), Vec::new());
     for workflow in workflows
         .iter()
         .filter(|workflow| !workflow.findings.is_empty())
     {
-        let (uri, lines) = (
-            uri(&workflow.input.to_string()),
-            LineIndex::new(&workflow.text),
-        );
+        let uri = uri::of_path(Path::new(&workflow.input.to_string()));
+        let (lines, fingerprints) = (LineIndex::new(&workflow.text), fingerprints(workflow));
         // A host's own format has the rules of `flow`, whatever its expressions are written in.
         let dialect = if workflow.host_format.is_some() {
             Some(Dialect::Flow)
@@ -36,16 +27,23 @@ pub(super) fn log(workflows: &[CheckedFile]) -> String {
         };
         let rules = || dialect.into_iter().flat_map(Rule::of).chain(Rule::shared());
         for finding in &workflow.findings {
-            summaries.extend(
-                rules()
-                    .find(|rule| rule.code == finding.code())
-                    .map(|rule| (rule.code, rule.summary)),
-            );
-            results.push(result(finding, &uri, &lines));
+            if let Some(rule) = rules().find(|rule| rule.code == finding.code()) {
+                let namesakes = rules_by_code.entry(rule.code).or_default();
+                if namesakes.iter().all(|other| other.summary != rule.summary) {
+                    namesakes.push(rule);
+                }
+            }
+            let mut result = result(finding, &uri, &lines);
+            if let Some(fingerprint) = fingerprints.get(finding.position.line - 1) {
+                result["partialFingerprints"] = json!({"primaryLocationLineHash": fingerprint});
+            }
+            results.push(result);
         }
     }
-    let rule = |(code, summary)| json!({"id": code, "shortDescription": message(summary)});
-    let rules: Vec<_> = summaries.into_iter().map(rule).collect();
+    let rules: Vec<_> = rules_by_code
+        .values()
+        .map(|namesakes| descriptor(namesakes))
+        .collect();
     let log = json!({
         "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
         "version": "2.1.0",
@@ -56,6 +54,50 @@ pub(super) fn log(workflows: &[CheckedFile]) -> String {
         }],
     });
     format!("{log:#}\n")
+}
+
+/// GitHub hashes the file as it is stored, so its byte order mark counts.
+fn fingerprints(workflow: &CheckedFile) -> Vec<String> {
+    let mark = str::from_utf8(&workflow.byte_order_mark).unwrap_or_default();
+    fingerprint::of_lines(&[mark, &workflow.text].concat())
+}
+
+/// Describes one code. Formats may have rules of their own under the same code, and `namesakes` are those of this log.
+fn descriptor(namesakes: &[&Rule]) -> Value {
+    let Rule {
+        code,
+        severity,
+        summary,
+        ..
+    } = namesakes[0];
+    let summaries: Vec<_> = namesakes.iter().map(|rule| rule.summary).collect();
+    let (level, meaning, silencing) = if *severity == Severity::Error {
+        let meaning = "The format refuses such a file, or a run of it must fail.";
+        ("error", meaning, "An error cannot be silenced.".to_owned())
+    } else {
+        let silencing = format!(
+            "If it is meant, write `# flowexpr: allow {code}` on its line, or list `{code}` under `allow` in `flowexpr.toml`."
+        );
+        (
+            "warning",
+            "That is legal, but probably not meant.",
+            silencing,
+        )
+    };
+    let description = format!("{} {meaning}", summaries.join(" "));
+    let help = format!(
+        "{description}\n\nRun `flowexpr check` on the file to see the finding in its line, and add `--fix` to apply the \
+         fixes that are safe. {silencing}"
+    );
+    let mut help = message(&help);
+    help["markdown"] = help["text"].clone();
+    json!({
+        "id": code,
+        "shortDescription": message(summary),
+        "fullDescription": message(&description),
+        "help": help,
+        "defaultConfiguration": {"level": level},
+    })
 }
 
 fn result(finding: &Finding, uri: &str, lines: &LineIndex) -> Value {
@@ -91,13 +133,4 @@ fn region(start: Position, end: Position) -> Value {
 fn message(text: &str) -> Value {
     let text = text.replace('{', "{{").replace('}', "}}");
     json!({"text": if text.contains("](") { text.replace('[', "\\[").replace(']', "\\]") } else { text }})
-}
-
-fn uri(file: &str) -> String {
-    let path = utf8_percent_encode(&file.replace(MAIN_SEPARATOR, "/"), ESCAPED_IN_URI).to_string();
-    if Path::new(file).is_absolute() {
-        format!("file:///{}", path.trim_start_matches('/'))
-    } else {
-        path
-    }
 }
