@@ -19,8 +19,15 @@ pub(super) fn workflow(profile: &Profile, path: &str) -> Result<Arc<Document>, N
 
 /// The file of the action in `folder`.
 pub(super) fn action(profile: &Profile, folder: &str) -> Result<Arc<Document>, NoFile> {
-    match workflow(profile, &format!("{folder}/action.yml")) {
-        Err(NoFile::Absent) => workflow(profile, &format!("{folder}/action.yaml")),
-        found => found,
+    workflow(profile, &file_of_action(profile, folder))
+}
+
+/// The path of the file of the action in `folder`, which has one of two names.
+pub(super) fn file_of_action(profile: &Profile, folder: &str) -> String {
+    let path = format!("{}/action.yml", folder.trim_end_matches('/'));
+    let path = path.trim_start_matches('/');
+    match workflow(profile, path) {
+        Err(NoFile::Absent) => format!("{}.yaml", path.trim_end_matches(".yml")),
+        _ => path.to_owned(),
     }
 }

@@ -4,8 +4,11 @@
 
 mod check;
 mod local;
+mod matrix;
 mod model;
+mod pattern;
 mod rules;
+mod values;
 
 use std::sync::Arc;
 
