@@ -180,7 +180,7 @@ impl<'d> Site<'d> {
     pub fn path(&self) -> KeyPath {
         let links = std::iter::successors(self.link.as_deref(), |link| link.parent.as_deref());
         let owned = |link: &PathLink<'_>| match link.segment {
-            BorrowedSegment::Key(key) => Segment::Key(key.to_owned()),
+            BorrowedSegment::Key(key) => Segment::key(key),
             BorrowedSegment::Index(index) => Segment::Index(index as i64),
         };
         let mut segments: Vec<_> = links.map(owned).collect();

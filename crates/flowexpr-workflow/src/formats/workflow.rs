@@ -36,7 +36,6 @@ pub struct Workflow {
     outline: Arc<Outline>,
     document: Arc<Document>,
     hash: Arc<OnceLock<Option<String>>>,
-    limits: Limits,
     pub(crate) profile: Arc<Profile>,
 }
 
@@ -69,7 +68,6 @@ impl Workflow {
             outline: Arc::new(planner.outline),
             document: Arc::new(document),
             hash: Arc::default(),
-            limits: profile.limits,
             profile: Arc::new(profile.clone()),
         })
     }
@@ -86,7 +84,7 @@ impl Workflow {
 
     /// The limits that it was compiled with, which were those of the [`Profile`].
     pub fn limits(&self) -> Limits {
-        self.limits
+        self.profile.limits
     }
 
     /// The parsed file.
@@ -150,7 +148,7 @@ impl Workflow {
     }
 
     fn begin(&self, start: Start) -> Run {
-        let limits = start.limits.unwrap_or(self.limits);
+        let limits = start.limits.unwrap_or(self.profile.limits);
         Run::new(self.plan.clone(), start, limits)
     }
 }

@@ -14,7 +14,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use draft::Draft;
-use flowexpr::{Completion, Dialect, Hover, Segment, Symbol, SymbolKind};
+use flowexpr::{Completion, Dialect, Hover, Symbol, SymbolKind};
 use keys::{KeyPlace, written_keys};
 pub use scenario::{ScenarioTarget, complete_scenario};
 
@@ -284,14 +284,12 @@ impl Caret {
 
     /// The completion that makes `name` the whole of a string that names a step.
     fn mention(&self, name: &DefinedName) -> Option<Completion> {
-        let Segment::Key(id) = name.path.0.last()? else {
-            return None;
-        };
+        let id = name.path.0.last()?.as_key()?;
         let mut symbol = Symbol::new(SymbolKind::Step, id, "");
         symbol.path = name.path.clone();
         Some(Completion {
             span: 0..self.source.len(),
-            insert: id.clone(),
+            insert: id.to_owned(),
             symbol,
         })
     }

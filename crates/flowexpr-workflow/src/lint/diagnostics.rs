@@ -281,7 +281,7 @@ impl<'d> Diagnostics<'d> {
         let mut line = position.line;
         diagnostic.path = site.path();
         if let Underline::Absent(key) = underline {
-            diagnostic.path.0.push(Segment::Key(key.to_owned()));
+            diagnostic.path.0.push(Segment::key(key));
             diagnostic.span.end = diagnostic.span.start;
         } else if self.conventions.reports_line_of_key {
             line = line_of_key;

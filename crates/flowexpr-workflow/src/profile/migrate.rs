@@ -52,11 +52,9 @@ fn renamed(mut text: String, renames: &[(Vec<Segment>, String)]) -> Option<Strin
     for _ in 0..MOST_REPEATS {
         let top = DeValue::Table(DeTable::parse(&text).ok()?.into_inner());
         let insertion = |(path, name): &(Vec<Segment>, String)| {
-            let (Segment::Key(old), key) = (path.last()?, key_at(&top, path)?) else {
-                return None;
-            };
+            let key = key_at(&top, path)?;
             let start = key.start + usize::from(text[key].starts_with(['"', '\'']));
-            Some((start, name.strip_suffix(old.as_str())?.to_owned()))
+            Some((start, name.strip_suffix(path.last()?.as_key()?)?.to_owned()))
         };
         let insertions: BTreeMap<_, _> = renames.iter().filter_map(insertion).collect();
         if insertions.is_empty() {
@@ -71,9 +69,7 @@ fn renamed(mut text: String, renames: &[(Vec<Segment>, String)]) -> Option<Strin
 
 /// Where the last key of `path` is written.
 fn key_at(top: &DeValue<'_>, path: &[Segment]) -> Option<Range<usize>> {
-    let (Segment::Key(last), ancestors) = path.split_last()? else {
-        return None;
-    };
+    let (last, ancestors) = path.split_last()?;
     let parent = ancestors
         .iter()
         .try_fold(top, |value, segment| match segment {
@@ -83,14 +79,14 @@ fn key_at(top: &DeValue<'_>, path: &[Segment]) -> Option<Range<usize>> {
         })?;
     parent
         .as_table()?
-        .get_key_value(last.as_str())
+        .get_key_value(last.as_key()?)
         .map(|(key, _)| key.span())
 }
 
 impl ProfileFile {
     /// Each declared type, with its path in the file.
     fn declarations(&self) -> Vec<(Vec<Segment>, &Declaration)> {
-        let key = |name: &str| Segment::Key(name.to_owned());
+        let key = Segment::key;
         let mut found: Vec<_> = self
             .roots
             .iter()

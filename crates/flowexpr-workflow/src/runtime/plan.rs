@@ -240,7 +240,7 @@ impl<'p> Planner<'p> {
         let paths = ty
             .secret_paths()
             .into_iter()
-            .map(|inner| KeyPath([key_path(path).0, inner.0].concat()));
+            .map(|inner| key_path(path).join(&inner.0));
         self.outline.secrets.extend(paths);
     }
 

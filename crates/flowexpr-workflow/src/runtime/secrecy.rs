@@ -116,7 +116,7 @@ fn masked_at(data: &Data, path: &[Segment]) -> Data {
         }
         (Data::Map(entries), [first, rest @ ..]) => {
             Data::map(entries.iter().map(|(key, value)| {
-                let is_on_path = !matches!(first, Segment::Key(named) if named != key);
+                let is_on_path = first.as_key().is_none_or(|named| named == key);
                 (
                     key,
                     if is_on_path {

@@ -262,12 +262,12 @@ impl Scenario {
             .collect();
         let mut texts = BTreeSet::new();
         while let Some((path, value)) = unvisited.pop() {
-            let below = |segment| KeyPath(path.0.iter().cloned().chain([segment]).collect());
+            let below = |segment| path.join(&[segment]);
             match value {
                 _ if !secrets.touches(&path) => {}
                 Data::Map(map) => unvisited.extend(
                     map.iter()
-                        .map(|(key, value)| (below(Segment::Key(key.to_owned())), value)),
+                        .map(|(key, value)| (below(Segment::key(key)), value)),
                 ),
                 Data::List(items) => {
                     unvisited.extend(items.iter().map(|item| (below(Segment::Each), item)))

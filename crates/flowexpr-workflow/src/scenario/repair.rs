@@ -180,7 +180,7 @@ impl Search<'_> {
         for (key, part) in
             entries(&current.scenario).filter(|(key, _)| !["workflow", "cell"].contains(key))
         {
-            add_leaves(part, &mut vec![Segment::Key(key.to_owned())], &mut leaves);
+            add_leaves(part, &mut vec![Segment::key(key)], &mut leaves);
         }
         let mut options = Vec::new();
         for (path, value) in leaves {
@@ -197,8 +197,7 @@ impl Search<'_> {
                     .collect();
             }
             // A placeholder is known by its last name, which also finds it behind an element or another step's value.
-            let is_name =
-                |segment: &&Segment| matches!(segment, Segment::Key(key) if key != "output");
+            let is_name = |segment: &&Segment| segment.as_key().is_some_and(|key| key != "output");
             let mut names = path[1..].iter().rev().filter(is_name);
             let is_suspect = names.next().is_some_and(is_read);
             options.push((
@@ -265,7 +264,7 @@ impl Search<'_> {
         // An enum may have to be any member but the one that a condition names.
         for step in &self.subject.outline().steps {
             if let Declared::Type(ty) = &step.output
-                && read.contains(&Segment::Key(step.id.clone()))
+                && read.contains(&Segment::key(&step.id))
             {
                 add_members(&ty.to_schema(), &mut found);
             }
@@ -400,7 +399,7 @@ fn add_leaves(value: &Data, path: &mut Vec<Segment>, leaves: &mut Vec<(Vec<Segme
     let inner: Vec<_> = match value {
         Data::List(items) => (0..).map(Segment::Index).zip(items.iter()).collect(),
         _ => entries(value)
-            .map(|(key, inner)| (Segment::Key(key.to_owned()), inner))
+            .map(|(key, inner)| (Segment::key(key), inner))
             .collect(),
     };
     for (segment, inner) in inner {

@@ -264,7 +264,7 @@ fn leaves(projection: &Projection, path: &mut Vec<Segment>, found: &mut BTreeSet
     let keys = projection
         .keys
         .iter()
-        .map(|(key, projection)| (Segment::Key(key.to_owned()), projection));
+        .map(|(key, projection)| (Segment::key(key), projection));
     for (segment, projection) in keys.chain(
         projection
             .items

@@ -27,11 +27,7 @@ pub struct Reference {
 impl Reference {
     /// The key at `position`, where 0 is the root.
     pub fn key(&self, position: usize) -> Option<&str> {
-        if let Segment::Key(key) = self.path.0.get(position)? {
-            Some(key)
-        } else {
-            None
-        }
+        self.path.0.get(position)?.as_key()
     }
 
     /// The bytes of all its segments.
@@ -117,9 +113,9 @@ fn reference(
                 link.args.first().and_then(Expr::constant),
             ) {
                 _ if link.function.intrinsic == Intrinsic::Accessor => {
-                    Segment::Key(link.function.name.to_owned())
+                    Segment::key(link.function.name)
                 }
-                (DataFlow::Index, Some(Data::Str(key))) => Segment::Key(key.to_string()),
+                (DataFlow::Index, Some(Data::Str(key))) => Segment::key(key),
                 (DataFlow::Index, Some(Data::Int(index))) => Segment::Index(*index),
                 _ => return None,
             };

@@ -23,7 +23,7 @@ pub struct Secrets {
 impl Default for Secrets {
     fn default() -> Self {
         static DEFAULT: LazyLock<Secrets> = LazyLock::new(|| {
-            let paths = ["secrets", "env"].map(|root| KeyPath(vec![Segment::Key(root.to_owned())]));
+            let paths = ["secrets", "env"].map(|root| KeyPath(vec![Segment::key(root)]));
             paths.into_iter().fold(Secrets::none(), Secrets::with)
         });
         DEFAULT.clone()
@@ -61,7 +61,7 @@ impl Secrets {
         let paths = ty
             .secret_paths()
             .into_iter()
-            .map(|inner| KeyPath([&path.0[..], &inner.0].concat()));
+            .map(|inner| path.join(&inner.0));
         paths.fold(self, Self::with)
     }
 

@@ -55,7 +55,7 @@ impl Taints {
         match &expr.op {
             Op::Map(entries) if !secrets.is_secret => {
                 for (key, item) in entries {
-                    let steps = [Segment::Key(key.as_str().to_owned()), Segment::Each];
+                    let steps = [Segment::key(key.as_str()), Segment::Each];
                     for inner in steps.iter().filter_map(|step| secrets.under.get(step)) {
                         self.conceal(item, inner);
                     }
@@ -153,18 +153,18 @@ impl<'s> SecretSet<'s> {
         if let Some(name) = name.filter(|_| is_loose) {
             return self.loose_entry(name);
         }
-        let is_number = |text: &str| text.parse::<i64>().is_ok();
-        match name.filter(|name| !is_number(name)) {
+        match name.filter(|name| name.parse::<i64>().is_err()) {
             Some(name) => self.inside(|holder| {
-                [Segment::Key(name.to_owned()), Segment::Each]
+                [Segment::key(name), Segment::Each]
                     .map(|step| holder.under.get(&step))
                     .into_iter()
                     .flatten()
             }),
             None => self.inside(|holder| {
-                let entries = holder.under.iter();
-                entries
-                    .filter(|(step, _)| !matches!(step, Segment::Key(key) if !is_number(key)))
+                holder
+                    .under
+                    .iter()
+                    .filter(|(step, _)| step.is_position())
                     .map(|(_, inner)| inner)
             }),
         }

@@ -172,11 +172,7 @@ fn map<'a>(value: &'a Data, otherwise: &str) -> Result<&'a DataMap, Error> {
 /// Reads a declared type. An error's path starts with `name`, which tells which of the types is at fault.
 fn named_type(name: &str, declared: &Data) -> Result<Type, Error> {
     Type::new(declared).map_err(|mut error| {
-        error
-            .diagnostic_mut()
-            .path
-            .0
-            .insert(0, Segment::Key(name.into()));
+        error.diagnostic_mut().path.0.insert(0, Segment::key(name));
         error
     })
 }

@@ -13,6 +13,27 @@ pub enum Segment {
     Each,
 }
 
+impl Segment {
+    /// The step to the entry called `name`.
+    pub fn key(name: &str) -> Self {
+        Self::Key(name.to_owned())
+    }
+
+    /// The name, if this is a key.
+    pub fn as_key(&self) -> Option<&str> {
+        if let Self::Key(name) = self {
+            Some(name)
+        } else {
+            None
+        }
+    }
+
+    /// Whether it could select an element of a list, as a key of digits does in some dialects.
+    pub(crate) fn is_position(&self) -> bool {
+        self.as_key().is_none_or(|name| name.parse::<i64>().is_ok())
+    }
+}
+
 /// An address such as `steps[1].with.to` or `items[*].score`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct KeyPath(pub Vec<Segment>);
@@ -35,6 +56,11 @@ impl fmt::Display for KeyPath {
 }
 
 impl KeyPath {
+    /// This path, and then the segments of `rest`.
+    #[must_use]
+    pub fn join(&self, rest: &[Segment]) -> Self {
+        Self([&self.0, rest].concat())
+    }
     /// Parses a path as it is displayed, and accepts `.*` for `[*]`.
     pub(crate) fn parse(text: &str) -> Option<Self> {
         let dotted = if text.starts_with('[') {

@@ -13,9 +13,12 @@ impl Notation {
     pub fn spell_guess(&self, error: Error, sources: &Sources) -> Error {
         let names_a_function =
             error.kind() == ErrorKind::UnknownFunction && self.json_scanner.is_none();
-        error.spell_guess(|span, meant| match names_a_function {
-            true => Some(Fix::new(span, meant)),
-            false => self.respell(sources.all_text(), span, meant),
+        error.spell_guess(|span, meant| {
+            if names_a_function {
+                Some(Fix::new(span, meant))
+            } else {
+                self.respell(sources.all_text(), span, meant)
+            }
         })
     }
 

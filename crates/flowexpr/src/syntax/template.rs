@@ -58,10 +58,7 @@ impl<L: Grammar + ?Sized> TemplateWalk<'_, '_, L> {
                 let mut entries = Vec::new();
                 for (key, item) in map.iter() {
                     self.compiler.count_bytes(key.len())?;
-                    let position = self
-                        .compiler
-                        .sources
-                        .child(position, Segment::Key(key.to_owned()));
+                    let position = self.compiler.sources.child(position, Segment::key(key));
                     self.language.check_key(key).map_err(|mut error| {
                         error.diagnostic_mut().path = self.compiler.sources.key_path(position);
                         error

@@ -492,7 +492,7 @@ impl<'c, 'a> Converter<'c, 'a> {
     fn segment(&self, map: Map<'a>, key: &str, nodes: &[TypeId]) -> Segment {
         let names = |&id: &TypeId| matches!(self.graph.node(id), TypeNode::Map(node) if node.properties.get(key).is_some());
         if !map.has_computed_keys() || nodes.iter().any(names) {
-            Segment::Key(key.to_owned())
+            Segment::key(key)
         } else {
             Segment::Each
         }
@@ -506,7 +506,7 @@ impl<'c, 'a> Converter<'c, 'a> {
             };
             self.meter.charge_items(node.required.len())?;
             if let Some(absent) = node.required.iter().find(|key| map.get(key).is_none()) {
-                return Err(ConversionFailure::new(id, None).under(Segment::Key(absent.clone())));
+                return Err(ConversionFailure::new(id, None).under(Segment::key(absent)));
             }
         }
         Ok(())

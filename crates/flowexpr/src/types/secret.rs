@@ -73,7 +73,7 @@ impl SecretSearch<'_> {
         match self.graph.node(id) {
             TypeNode::Map(map) => {
                 for (key, &id) in map.properties.iter() {
-                    self.visit_under(Segment::Key(key.to_owned()), id);
+                    self.visit_under(Segment::key(key), id);
                 }
                 let others = map.patterns.iter().map(|(_, id)| *id).chain(map.additional);
                 for id in others {

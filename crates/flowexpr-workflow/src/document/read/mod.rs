@@ -116,3 +116,10 @@ pub(crate) fn parse(
         Format::Yaml => yaml::read(text, options, builder, allows_several),
     }
 }
+
+/// Whether a value starts with `{{` on the line of `offset`.
+fn has_bare_interpolation(text: &str, offset: usize) -> bool {
+    let start = text[..offset].rfind('\n').map_or(0, |newline| newline + 1);
+    let line = text[start..].lines().next().unwrap_or_default();
+    line.contains(": {{") || line.contains("- {{")
+}

@@ -10,7 +10,7 @@ use granit_parser::{
 
 use super::builder::{Builder, Collection, Properties};
 use super::scalar::resolve;
-use super::{Options, Parsed, QUOTE_INTERPOLATION, YamlVersion};
+use super::{Options, Parsed, QUOTE_INTERPOLATION, YamlVersion, has_bare_interpolation};
 use crate::document::error::ReadError;
 use crate::document::tree::{Content, Foreign, Node, Style};
 
@@ -244,9 +244,7 @@ fn refuse(error: &ScanError, text: &str, builder: &Builder<'_>) -> ReadError {
     if matches!(error.kind(), ErrorKind::RecursionLimitExceeded) {
         return builder.too_deep(at..at);
     }
-    let line_start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
-    let line = text[line_start..].lines().next().unwrap_or_default();
-    let help = if line.contains(": {{") || line.contains("- {{") {
+    let help = if has_bare_interpolation(text, at) {
         Some(QUOTE_INTERPOLATION)
     } else if matches!(error.kind(), ErrorKind::MappingValueNotAllowed) {
         Some("check the indentation, and put a value that holds `: ` in quotes")

@@ -201,11 +201,7 @@ impl Entry {
 
 /// The path that goes through each of `keys` in turn.
 pub(crate) fn key_path(keys: &[&str]) -> KeyPath {
-    KeyPath(
-        keys.iter()
-            .map(|&key| Segment::Key(key.to_owned()))
-            .collect(),
-    )
+    KeyPath(keys.iter().map(|&key| Segment::key(key)).collect())
 }
 
 /// The entries of a map. Anything else has none.

@@ -27,7 +27,7 @@ impl Node {
                     let value = entry
                         .value
                         .to_data()
-                        .map_err(|error| under(Segment::Key(name.into()), error))?;
+                        .map_err(|error| under(Segment::key(name), error))?;
                     Ok((name, value))
                 });
                 Ok(Data::map(entries.collect::<Result<Vec<_>, _>>()?))

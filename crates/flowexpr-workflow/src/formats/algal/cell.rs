@@ -136,8 +136,10 @@ impl CompiledCell {
             ));
         };
         let data = cell.node.to_data().map_err(|error| error.message)?;
-        let ports = data.get("inputs").into_iter().flat_map(entries);
-        let ports: IndexMap<_, _> = ports
+        let ports: IndexMap<_, _> = data
+            .get("inputs")
+            .into_iter()
+            .flat_map(entries)
             .map(|(name, declaration)| (name.to_owned(), declaration.clone()))
             .collect();
         let inputs = ports.keys().cloned().collect();

@@ -17,39 +17,21 @@ use flowexpr::internals::suggest;
 use super::WorkflowFormat;
 use crate::document::site::Site;
 use crate::document::tree::Node;
+use crate::lint::rules::define_rules;
 use crate::lint::view::OfferedKey;
 use crate::lint::{Conventions, Diagnostics, Rule, slips, spell_unquoted};
 use crate::runtime::plan::{CellPlan, Plan, Planner};
 
-const PARSE_FAILED: Rule = Rule::error(
-    "PARSE_FAILED",
-    "The document, or what frames a program in it, is malformed.",
-);
-const ALWAYS_FAILS: Rule = Rule::warning(
-    "always-fails",
-    "A program reads nothing, and fails or gives the wrong type.",
-);
-const UNKNOWN_CELL: Rule = Rule::warning(
-    "unknown-cell",
-    "An edge or the interface names a cell that does not exist.",
-);
-
-static RULES: &[Rule] = &[
-    PARSE_FAILED,
-    Rule::error(
-        "EXPR_PARSE",
-        "An array does not begin with an op, or a binder is no identifier.",
-    ),
-    Rule::error("EXPR_OP", "A program calls an op that does not exist."),
-    Rule::error("EXPR_ARITY", "An op has too few or too many arguments."),
-    Rule::error(
-        "EXPR_PATH",
-        "A program reads a name that is not visible to it.",
-    ),
-    Rule::error("EXPR_BOUNDS", "A program is too large or too deep."),
-    ALWAYS_FAILS,
-    UNKNOWN_CELL,
-];
+define_rules! {
+    PARSE_FAILED = error("PARSE_FAILED", "The document, or what frames a program in it, is malformed.");
+    EXPR_PARSE = error("EXPR_PARSE", "An array does not begin with an op, or a binder is no identifier.");
+    EXPR_OP = error("EXPR_OP", "A program calls an op that does not exist.");
+    EXPR_ARITY = error("EXPR_ARITY", "An op has too few or too many arguments.");
+    EXPR_PATH = error("EXPR_PATH", "A program reads a name that is not visible to it.");
+    EXPR_BOUNDS = error("EXPR_BOUNDS", "A program is too large or too deep.");
+    ALWAYS_FAILS = warning("always-fails", "A program reads nothing, and fails or gives the wrong type.");
+    UNKNOWN_CELL = warning("unknown-cell", "An edge or the interface names a cell that does not exist.");
+}
 
 pub(super) struct AlgalFormat;
 
@@ -65,7 +47,7 @@ impl WorkflowFormat for AlgalFormat {
     }
 
     fn rules(&self) -> &'static [Rule] {
-        RULES
+        ALL
     }
 
     /// A misspelt key or contract name will do, so that a search does not pass over the file.

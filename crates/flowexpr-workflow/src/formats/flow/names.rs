@@ -72,11 +72,10 @@ impl<'d> Names<'d> {
             );
             diagnostics.report(&DUPLICATE_ID, site, message);
         } else {
-            let written = if site.as_str() == Some(name) {
-                site.node
-            } else {
-                site.key.unwrap_or(site.node)
-            };
+            let written = site
+                .key
+                .filter(|_| site.as_str() != Some(name))
+                .unwrap_or(site.node);
             self.defined.insert(
                 name,
                 Definition {
@@ -147,9 +146,10 @@ impl<'d> Names<'d> {
         span: Option<Range<usize>>,
         name: &str,
     ) {
-        let defined = match self.defined.is_empty() {
-            true => format!("no {} is defined", self.noun),
-            false => format!("defined {}s: {}", self.noun, suggest::listing(self.iter())),
+        let defined = if self.defined.is_empty() {
+            format!("no {} is defined", self.noun)
+        } else {
+            format!("defined {}s: {}", self.noun, suggest::listing(self.iter()))
         };
         let nearest = diagnostics.nearest(name, self.iter());
         let message = format!("there is no {} {}", self.noun, suggest::quote(name));

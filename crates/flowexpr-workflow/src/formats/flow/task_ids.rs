@@ -120,9 +120,10 @@ impl<'d> TaskIds<'d> {
                 it.end.saturating_sub(1).to_string()
             }
         });
-        Err(Some(match first == last {
-            true => format!("the task of that step is {first}"),
-            false => format!("the tasks of that step go from {first} to {last}"),
+        Err(Some(if first == last {
+            format!("the task of that step is {first}")
+        } else {
+            format!("the tasks of that step go from {first} to {last}")
         }))
     }
 }

@@ -42,9 +42,7 @@ pub(super) fn check_integers(
     reads: &[PathRead<'_>],
 ) {
     for read in reads.iter().filter(|read| !read.is_whole_string()) {
-        if known_value(read).is_some_and(|value| {
-            matches!(value, Data::BigInt(_)) && value.to_string().parse::<u64>().is_ok()
-        }) {
+        if matches!(known_value(read), Some(Data::BigInt(int)) if int.to_u64().is_ok()) {
             let message = format!(
                 "{} is 2^63 or more, which the server wraps to a negative",
                 quote(read.path())

@@ -90,10 +90,9 @@ impl Plan for CompiledRecipe {
                 .into_iter()
                 .find(|inputs| !matches!(inputs, Data::Null));
             recorder.store(&["inputs"], inputs.unwrap_or(Data::Map(Arc::default())))?;
-            start
-                .roots
-                .into_iter()
-                .try_for_each(|(name, value)| recorder.store(&[&name], value))?;
+            for (name, value) in start.roots {
+                recorder.store(&[&name], value)?;
+            }
             // `outcome` holds the first position that may run next, or the fault that ended the job.
             let mut outcome = Ok(0);
             let mut jumped_over = Vec::new();
@@ -145,12 +144,10 @@ impl CompiledRecipe {
             step.skip("`when` is false");
             return Ok(None);
         }
-        let params = compiled
-            .params
-            .as_ref()
-            .map(|params| step.recorder.resolve(params, &step.recorder.context()))
-            .transpose()?;
-        let params = params.unwrap_or(Resolved::plain(Data::Map(Arc::default())));
+        let params = match &compiled.params {
+            Some(params) => step.recorder.resolve(params, &step.recorder.context())?,
+            None => Resolved::plain(Data::Map(Arc::default())),
+        };
         let details = TaskDetails {
             op: compiled.op.clone(),
             ..TaskDetails::default()
@@ -247,7 +244,7 @@ impl CompiledStep {
     fn extracted_paths(&self) -> Declared {
         let segment = |key: &str| {
             key.parse()
-                .map_or_else(|_| Segment::Key(key.into()), Segment::Index)
+                .map_or_else(|_| Segment::key(key), Segment::Index)
         };
         let parse = |path: &str| {
             KeyPath(
@@ -300,7 +297,7 @@ impl CompiledStep {
                 if key.trim().parse::<i64>().is_ok() {
                     Segment::Each
                 } else {
-                    Segment::Key(key.to_owned())
+                    Segment::key(key)
                 }
             };
             if recorder.secrets.touches(&KeyPath(

@@ -485,7 +485,7 @@ pub(super) fn report_name_under<'r>(
     let keys = key_path(keys);
     diagnostics
         .report_name(rule, &site.below(&keys), message, hint)
-        .filed_under(KeyPath([site.path().0, keys.0].concat()))
+        .filed_under(site.path().join(&keys.0))
 }
 
 impl Finding {

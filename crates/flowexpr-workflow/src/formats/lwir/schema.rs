@@ -62,10 +62,6 @@ fn require(holds: bool, problem: impl FnOnce() -> String) -> Result<(), Violatio
     }
 }
 
-fn key(name: &str) -> Segment {
-    Segment::Key(name.to_owned())
-}
-
 fn items(data: &Data) -> Option<&[Data]> {
     if let Data::List(items) = data {
         Some(items)
@@ -108,7 +104,7 @@ pub(super) fn validate(schema: &Data) -> Result<(), Violation> {
     })?;
     for (keyword, value) in entries(schema) {
         validate_keyword(schema, keyword, value)
-            .map_err(|violation| violation.under(key(keyword)))?;
+            .map_err(|violation| violation.under(Segment::key(keyword)))?;
     }
     for (least, most) in RANGES {
         let bounds = schema
@@ -159,7 +155,7 @@ fn validate_keyword(schema: &Data, keyword: &str, value: &Data) -> Result<(), Vi
         "properties" => {
             must_be(matches!(value, Data::Map(_)), "an object of schemas")?;
             entries(value).try_for_each(|(name, inner)| {
-                validate(inner).map_err(|violation| violation.under(key(name)))
+                validate(inner).map_err(|violation| violation.under(Segment::key(name)))
             })
         }
         "required" => {
@@ -282,7 +278,8 @@ impl Tester {
             })
         };
         let mut member = |inner: &Data, name: &str, member: &Data| {
-            self.test(inner, member).map_err(|it| it.under(key(name)))
+            self.test(inner, member)
+                .map_err(|it| it.under(Segment::key(name)))
         };
         match keyword {
             "type" => require(type_names(schema).any(|name| has_type(value, name)), || {

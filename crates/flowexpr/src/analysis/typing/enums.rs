@@ -92,9 +92,10 @@ impl<'t> TypeChecker<'_, 't> {
                 self.check_member(left, Some(other));
                 self.check_member(right, written);
             }
-            Intrinsic::Compare(_) => [left, right]
-                .into_iter()
-                .for_each(|side| self.check_order(side, link)),
+            Intrinsic::Compare(_) => {
+                self.check_order(left, link);
+                self.check_order(right, link);
+            }
             _ => {
                 if let Op::List(items) = &other.op {
                     for item in items {

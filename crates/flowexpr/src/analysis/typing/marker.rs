@@ -6,7 +6,7 @@ use super::kinds::Kinds;
 use super::ty::{LiteralKey, Ty};
 use super::{TypeChecker, Typing};
 use crate::analysis::references::references;
-use crate::base::key_path::{KeyPath, Segment};
+use crate::base::key_path::KeyPath;
 use crate::error::sources::Sources;
 use crate::ir::function::DataFlow;
 use crate::ir::{Chain, Expr, Link, Op, Path};
@@ -51,7 +51,7 @@ pub(crate) fn types_at_marker(
             .path
             .0
             .iter()
-            .position(|key| matches!(key, Segment::Key(key) if key == MARKER))?;
+            .position(|key| key.as_key() == Some(MARKER))?;
         Some(KeyPath(reference.path.0[..length].to_vec()))
     });
     let bound = names

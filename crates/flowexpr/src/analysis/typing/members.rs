@@ -55,9 +55,10 @@ impl<'t> Ty<'t> {
             match *alternative.detail {
                 _ if keys.len() >= most => return,
                 Detail::Refined { base, .. } => base.add_keys(keys, most),
-                Detail::Both(first, second) => [first, second]
-                    .into_iter()
-                    .for_each(|part| part.add_keys(keys, most)),
+                Detail::Both(first, second) => {
+                    first.add_keys(keys, most);
+                    second.add_keys(keys, most);
+                }
                 _ => keys.extend(
                     alternative
                         .declared_map()

@@ -26,14 +26,16 @@ impl<'t> TypeChecker<'_, 't> {
         right: TypedOperand<'t>,
     ) {
         let is_search = matches!(chain.links[at].function.intrinsic, Intrinsic::Member(_));
-        let other = match is_search {
-            true if left.ty.kinds.meets(Kinds::STRING)
-                && right.ty.kinds.meets(Kinds::STRING | Kinds::MAP) =>
-            {
-                return;
-            }
-            true => self.types.element(right.ty).kinds,
-            false => right.ty.kinds,
+        if is_search
+            && left.ty.kinds.meets(Kinds::STRING)
+            && right.ty.kinds.meets(Kinds::STRING | Kinds::MAP)
+        {
+            return;
+        }
+        let other = if is_search {
+            self.types.element(right.ty).kinds
+        } else {
+            right.ty.kinds
         };
         if are_unrelated(left.ty.kinds, other) {
             self.unrelated(chain, at, [left, right], other);

@@ -53,29 +53,19 @@ impl<'t> TypeChecker<'_, 't> {
     fn text(&mut self, text: &'t Text, span: Span) -> Ty<'t> {
         for (before, hole) in &text.parts {
             let ty = self.expr(hole);
+            let value = TypedOperand {
+                ty,
+                span: hole.span,
+            };
             if text.style.embedded_null.is_none() {
-                self.require(
-                    TypedOperand {
-                        ty,
-                        span: hole.span,
-                    },
-                    Kinds::NOT_NULL,
-                    "an interpolation",
-                );
+                self.require(value, Kinds::NOT_NULL, "an interpolation");
             }
             if self.keeps_lone_values
                 && text.parts.len() == 1
                 && !ty.is_never()
                 && !ty.kinds.meets(Kinds::STRING)
             {
-                self.check_padding(
-                    [before, &text.tail],
-                    TypedOperand {
-                        ty,
-                        span: hole.span,
-                    },
-                    span,
-                );
+                self.check_padding([before, &text.tail], value, span);
             }
         }
         Ty::plain(Kinds::STRING)

@@ -191,7 +191,7 @@ impl<'v> TreeBuilder<'_, '_, 'v> {
         let mut fields = Vec::new();
         for (key, value) in bounds::entries_in_byte_order(map) {
             next_span(&mut end, Value::Str(key));
-            self.path.push(Segment::Key(key.to_owned()));
+            self.path.push(Segment::key(key));
             fields.push(self.compile(ProgramNode {
                 value,
                 span: next_span(&mut end, value),

@@ -71,7 +71,7 @@ impl Problem {
 
     /// Moves the problem below `key`.
     pub fn under(mut self, key: &str) -> Self {
-        self.path.0.insert(0, Segment::Key(key.into()));
+        self.path.0.insert(0, Segment::key(key));
         self
     }
 

@@ -65,7 +65,7 @@ impl Grammar for Flow {
         cursor: Cursor<'_>,
         as_text: bool,
     ) -> Result<Expr, Error> {
-        let whole = cursor.ahead(cursor.rest().len());
+        let whole = cursor.ahead(usize::MAX);
         let mut parser = Parser::new(compiler, cursor, self.0);
         let mut text = TextBuilder::default();
         let mut searched = 0;

@@ -123,10 +123,12 @@ impl<'s> Parser<'_, '_, 's> {
         }
         let comma = self.cursor.span(self.cursor.at - 1);
         self.skip_space();
-        match self.cursor.sees(close) {
-            false => Ok(true),
-            true if self.is_extended() => self.close(close).map(|()| false),
-            true => Err(trailing_comma(comma)),
+        if !self.cursor.sees(close) {
+            Ok(true)
+        } else if self.is_extended() {
+            self.close(close).map(|()| false)
+        } else {
+            Err(trailing_comma(comma))
         }
     }
 

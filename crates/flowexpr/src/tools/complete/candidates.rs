@@ -154,17 +154,15 @@ impl<'a> Candidates<'a> {
             return false;
         };
         let found = references(&root, &sources);
-        matches!(&found[..], [only] if only.path.0 == keys.iter().map(|&key| Segment::Key(key.into())).collect::<Vec<_>>())
+        matches!(&found[..], [only] if only.path.0 == keys.iter().map(|&key| Segment::key(key)).collect::<Vec<_>>())
     }
 
     /// Returns the keys that follow `within` in the paths that the host has added.
     fn known_under(&self, within: &'a [Segment]) -> impl Iterator<Item = &'a str> {
-        self.assistant.paths.iter().filter_map(move |path| {
-            match path.0.strip_prefix(within)?.first()? {
-                Segment::Key(key) => Some(key.as_str()),
-                _ => None,
-            }
-        })
+        self.assistant
+            .paths
+            .iter()
+            .filter_map(move |path| path.0.strip_prefix(within)?.first()?.as_key())
     }
 
     /// Lists the bound names, innermost first, and then the roots.
@@ -318,15 +316,10 @@ fn escaped(text: &str, quote: char) -> String {
 
 /// Describes a root or a key, which lies at the path `within` if that is known.
 fn of_data(kind: SymbolKind, key: &str, ty: &Type, within: Option<&KeyPath>) -> Symbol {
-    let path = within.into_iter().flat_map(|within| {
-        within
-            .0
-            .iter()
-            .cloned()
-            .chain([Segment::Key(key.to_owned())])
-    });
     Symbol {
-        path: KeyPath(path.collect()),
+        path: within
+            .map(|within| within.join(&[Segment::key(key)]))
+            .unwrap_or_default(),
         ..Symbol::new(kind, key, queries::outline(ty))
     }
 }

@@ -17,7 +17,7 @@ impl Program {
             return Cow::Borrowed(secrets);
         };
         Cow::Owned(types.iter().fold(secrets.clone(), |secrets, (root, ty)| {
-            secrets.with_declared(&KeyPath(vec![Segment::Key(root.to_owned())]), ty)
+            secrets.with_declared(&KeyPath(vec![Segment::key(root)]), ty)
         }))
     }
 

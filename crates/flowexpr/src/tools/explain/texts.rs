@@ -120,7 +120,7 @@ impl SecretTexts {
                     (Segment::Key(key), Value::Map(map)) => {
                         open.extend(map.get(key).map(|part| (part, Some(inner), depth + 1)));
                     }
-                    (Segment::Key(key), _) if key.parse::<i64>().is_err() => {}
+                    _ if !step.is_position() => {}
                     _ => {
                         for_each_part(value, |part| open.push_back((part, Some(inner), depth + 1)))
                     }

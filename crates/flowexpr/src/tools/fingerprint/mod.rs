@@ -72,22 +72,20 @@ impl Place {
                 aliases
                     .iter()
                     .filter(|(_, own)| own == key)
-                    .map(|&(alias, _)| Segment::Key(alias.into())),
+                    .map(|&(alias, _)| Segment::key(alias)),
             );
         }
-        let is_position =
-            |step: &Segment| !matches!(step, Segment::Key(key) if key.parse::<i64>().is_err());
         let mut secrets = Vec::new();
         for outer in &self.secrets {
             if outer.is_secret {
                 secrets.push(outer.clone());
-            } else if is_position(&step) {
+            } else if step.is_position() {
                 // Positions shift and count from either end, so any number stands for any other.
                 secrets.extend(
                     outer
                         .under
                         .iter()
-                        .filter(|(branch, _)| is_position(branch))
+                        .filter(|(branch, _)| branch.is_position())
                         .map(|(_, it)| it.clone()),
                 );
             } else {
@@ -143,7 +141,7 @@ impl Fingerprinter {
 
     fn declared_place(&self, path: &[impl AsRef<str>]) -> Place {
         path.iter().fold(Place::top(&self.declared), |place, key| {
-            place.under(Segment::Key(key.as_ref().into()), &[])
+            place.under(Segment::key(key.as_ref()), &[])
         })
     }
 
@@ -177,7 +175,7 @@ impl Fingerprinter {
             }
             Data::Map(map) => {
                 let aliases = map.aliases();
-                let at = |key: &str| place.under(Segment::Key(key.to_owned()), &aliases);
+                let at = |key: &str| place.under(Segment::key(key), &aliases);
                 (
                     Data::map(
                         map.iter()
@@ -200,14 +198,11 @@ impl Fingerprinter {
     /// Returns the fingerprint of what lies at `path` of the context. Where the path leaves the listed data, as it does
     /// at an alias or a missing key, it is sealed together with the last value that it reached.
     fn look_up(&mut self, evaluation: Evaluation<'_>, path: &[Segment]) -> Data {
-        let keys = path.iter().map_while(|step| {
-            if let Segment::Key(key) = step {
-                Some(key.clone())
-            } else {
-                None
-            }
-        });
-        let keys: Vec<_> = keys.collect();
+        let keys: Vec<_> = path
+            .iter()
+            .map_while(Segment::as_key)
+            .map(str::to_owned)
+            .collect();
         let derived =
             (1..=keys.len()).find_map(|length| evaluation.derived.get_key_value(&keys[..length]));
         let (mut value, mut place) = match derived {

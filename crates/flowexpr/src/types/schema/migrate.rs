@@ -125,17 +125,13 @@ fn renamed(value: &Data, renames: &[Rename], depth: usize) -> Data {
                 .zip(items.iter())
                 .map(|(at, item)| renamed(item, under(Segment::Index(at)), depth + 1)),
         ),
-        Data::Map(map) => {
-            Data::map(
-                map.iter()
-                    .map(|(key, item)| match under(Segment::Key(key.to_owned())) {
-                        [own, ..] if own.path.0.len() == depth + 1 => {
-                            (own.name.as_str(), item.clone())
-                        }
-                        inner => (key, renamed(item, inner, depth + 1)),
-                    }),
-            )
-        }
+        Data::Map(map) => Data::map(
+            map.iter()
+                .map(|(key, item)| match under(Segment::key(key)) {
+                    [own, ..] if own.path.0.len() == depth + 1 => (own.name.as_str(), item.clone()),
+                    inner => (key, renamed(item, inner, depth + 1)),
+                }),
+        ),
         _ => value.clone(),
     }
 }
@@ -184,7 +180,7 @@ impl<'v> SchemaReader<'v, '_> {
                 name.insert_str(0, "x-");
             }
             (
-                KeyPath([&self.path[..], &[Segment::Key((*word).to_owned())]].concat()),
+                KeyPath([&self.path[..], &[Segment::key(word)]].concat()),
                 name,
             )
         };

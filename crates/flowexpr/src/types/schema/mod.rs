@@ -130,7 +130,7 @@ impl<'v, 'm> SchemaReader<'v, 'm> {
         let Some(value) = schema.get(keyword) else {
             return Ok(None);
         };
-        self.path.push(Segment::Key(keyword.to_owned()));
+        self.path.push(Segment::key(keyword));
         let outcome = read(self, value)?;
         self.path.pop();
         Ok(Some(outcome))
@@ -374,7 +374,7 @@ impl<'v, 'm> SchemaReader<'v, 'm> {
         };
         let mut named = Vec::new();
         for (name, schema) in schemas.iter() {
-            self.path.push(Segment::Key(name.to_owned()));
+            self.path.push(Segment::key(name));
             named.push((name, read(self, schema)?));
             self.path.pop();
         }
@@ -484,11 +484,11 @@ impl<'v, 'm> SchemaReader<'v, 'm> {
             if error.kind() == ErrorKind::Limit && error.details().is_none() {
                 return error;
             }
-            let keyword = if let Some(Segment::Key(keyword)) = self.path.last() {
-                keyword
-            } else {
-                "pattern"
-            };
+            let keyword = self
+                .path
+                .last()
+                .and_then(Segment::as_key)
+                .unwrap_or("pattern");
             Error::syntax(error.message()).with_help(ignoring(keyword))
         })?);
         self.patterns.insert(source, pattern.clone());

@@ -93,7 +93,8 @@ impl<'g> SchemaWriter<'g> {
     fn inline_or_reference(&mut self, id: TypeId, depth: usize) -> Keywords {
         let is_small = id == ANY
             || id == NEVER
-            || (self.is_bare(id) && scalar_name(self.graph.node(id)).is_some());
+            || (!self.graph.annotations.contains_key(&id)
+                && scalar_name(self.graph.node(id)).is_some());
         if is_small || (self.uses[&id] == 1 && depth < MAX_DEPTH) {
             return self.keywords(id, depth + 1);
         }
@@ -106,11 +107,6 @@ impl<'g> SchemaWriter<'g> {
 
     fn schemas(&mut self, ids: &[TypeId], depth: usize) -> Data {
         Data::list(ids.iter().map(|&id| self.schema(id, depth)))
-    }
-
-    /// Whether the node `id` has no annotations.
-    fn is_bare(&self, id: TypeId) -> bool {
-        !self.graph.annotations.contains_key(&id)
     }
 
     /// Writes the node `id` itself. Its own annotations win over those of its parts.

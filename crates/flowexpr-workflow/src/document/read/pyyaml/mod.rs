@@ -8,13 +8,13 @@ mod scalars;
 mod scanner;
 mod values;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
 use self::scanner::{Scanner, Token};
 use super::builder::{Builder, Collection, Properties};
-use super::{Parsed, QUOTE_INTERPOLATION};
+use super::{Parsed, QUOTE_INTERPOLATION, has_bare_interpolation};
 use crate::document::error::ReadError;
 use crate::document::tree::{Node, Style};
 pub(crate) use values::is_timestamp;
@@ -33,14 +33,10 @@ pub(super) fn read(text: &str, builder: Builder<'_>) -> Result<Parsed, ReadError
         end: 0,
     };
     parser.document().map_err(|error| {
-        let line_start = text[..error.span.start]
-            .rfind('\n')
-            .map_or(0, |newline| newline + 1);
-        let line = text[line_start..].lines().next().unwrap_or_default();
-        let lacks_quotes = line.contains(": {{") || line.contains("- {{");
-        ReadError {
-            help: lacks_quotes.then_some(QUOTE_INTERPOLATION).or(error.help),
-            ..error
+        if has_bare_interpolation(text, error.span.start) {
+            error.with_help(QUOTE_INTERPOLATION)
+        } else {
+            error
         }
     })
 }
@@ -105,21 +101,18 @@ impl<'t> Parser<'t, '_> {
     }
 
     fn document(&mut self) -> Result<Parsed, ReadError> {
-        let mut directives = HashMap::new();
+        let mut directives = HashSet::new();
         while let (Token::Directive(line), span) = self.scanner.peek()?.clone() {
             let words: Vec<_> = line.split(' ').filter(|word| !word.is_empty()).collect();
             let is_minor =
                 |minor: &str| !minor.is_empty() && minor.bytes().all(|byte| byte.is_ascii_digit());
             let fits = match words[..] {
                 ["%YAML", version] => {
-                    version.strip_prefix("1.").is_some_and(is_minor)
-                        && directives.insert("%YAML", ()).is_none()
+                    version.strip_prefix("1.").is_some_and(is_minor) && directives.insert("%YAML")
                 }
                 ["%TAG", handle, prefix] => {
                     self.handles.insert(handle, prefix);
-                    handle.starts_with('!')
-                        && handle.ends_with('!')
-                        && directives.insert(handle, ()).is_none()
+                    handle.starts_with('!') && handle.ends_with('!') && directives.insert(handle)
                 }
                 ["%YAML" | "%TAG", ..] | [] => false,
                 [name, ..] => name.len() > 1 && name[1..].chars().all(scanner::is_name_character),
@@ -387,7 +380,7 @@ impl<'t> Parser<'t, '_> {
             },
         );
         self.builder
-            .end(bracket.map_err(|error| ReadError { help, ..error })?)?;
+            .end(bracket.map_err(|error| error.with_help(help))?)?;
         Ok(match collection {
             Collection::List if has_only_pairs => Shape::ListOfPairs,
             Collection::Map if count == 1 => Shape::Pair,

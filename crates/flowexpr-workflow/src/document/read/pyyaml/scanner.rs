@@ -8,6 +8,7 @@ use std::ops::Range;
 use super::invalid;
 use crate::document::error::ReadError;
 use crate::document::read::builder::Collection;
+use crate::document::text::without_bom;
 use crate::document::tree::Style;
 
 /// A key without `?` has at most this many characters.
@@ -99,7 +100,7 @@ impl<'t> Scanner<'t> {
         Ok(Self {
             text,
             mark: Mark {
-                byte: text.len() - text.strip_prefix('\u{FEFF}').unwrap_or(text).len(),
+                byte: text.len() - without_bom(text).len(),
                 ..Mark::default()
             },
             brackets: 0,
@@ -227,15 +228,11 @@ impl<'t> Scanner<'t> {
     fn note_key(&mut self) -> Result<(), ReadError> {
         if self.allows_key {
             self.drop_key()?;
-            let number = self.taken + self.queue.len();
-            let brackets = self.brackets;
-            let mark = self.mark;
-            let is_required = brackets == 0 && self.indents.last() == Some(&mark.column);
             self.keys.push_back(PossibleKey {
-                number,
-                brackets,
-                is_required,
-                mark,
+                number: self.taken + self.queue.len(),
+                brackets: self.brackets,
+                is_required: self.brackets == 0 && self.indents.last() == Some(&self.mark.column),
+                mark: self.mark,
             });
         }
         self.allows_key = false;
@@ -264,11 +261,8 @@ impl<'t> Scanner<'t> {
     /// Deals with a `-`, a `?`, or a `:` that has no key on its line.
     fn indicator(&mut self, collection: Collection, fault: &str) -> Result<(), ReadError> {
         if self.brackets == 0 && !self.allows_key {
-            let help = Some("check the indentation, and put a value that holds `: ` in quotes");
-            return Err(ReadError {
-                help,
-                ..self.refuse(fault)
-            });
+            let help = "check the indentation, and put a value that holds `: ` in quotes";
+            return Err(self.refuse(fault).with_help(help));
         }
         self.open_block(collection, self.mark, self.queue.len());
         self.allows_key = self.brackets == 0 || collection == Collection::List;
@@ -302,13 +296,13 @@ impl<'t> Scanner<'t> {
             }
             '[' | '{' => {
                 self.note_key()?;
-                self.brackets = self.brackets + 1;
+                self.brackets += 1;
                 self.allows_key = true;
                 Token::Open(collection, Style::Flow)
             }
             ']' | '}' if is_in_brackets => {
                 self.drop_key()?;
-                self.brackets = self.brackets - 1;
+                self.brackets -= 1;
                 self.allows_key = false;
                 Token::Close(collection)
             }

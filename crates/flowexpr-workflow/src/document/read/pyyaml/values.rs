@@ -34,10 +34,7 @@ pub(super) fn implicit(text: &str, is_key: bool, at: usize) -> Result<Content, R
     } else {
         return Ok(resolve(text, YamlVersion::V1_1));
     };
-    Err(ReadError {
-        help: Some("put it in quotes if it is text"),
-        ..invalid(cause, at)
-    })
+    Err(invalid(cause, at).with_help("put it in quotes if it is text"))
 }
 
 /// The value of a scalar with `tag`, unless the two do not fit. The tag comes with it if JSON lacks its type.

@@ -10,7 +10,7 @@ mod steps;
 use std::sync::Arc;
 
 use flowexpr::internals::suggest;
-use flowexpr::{Data, KeyPath, Segment, Type};
+use flowexpr::{Data, Segment, Type};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use indexmap::IndexMap;
@@ -49,8 +49,7 @@ impl Plan for Flow {
             output_paths: |id, is_listed| {
                 let output = key_path(&["steps", id, "output"]);
                 // Under `for_each`, a step's output is the list of its results.
-                let element =
-                    is_listed.then(|| KeyPath([&output.0[..], &[Segment::Each]].concat()));
+                let element = is_listed.then(|| output.join(&[Segment::Each]));
                 element.into_iter().chain([output]).collect()
             },
         }

@@ -101,10 +101,9 @@ impl Plan for PipelinePlan {
             let env = start.roots.iter().find(|(root, _)| root == "env");
             let recompiled = env.and_then(|(_, env)| self.with_variables(env, &recorder));
             let pipeline = recompiled.as_ref().unwrap_or(&self.pipeline);
-            start
-                .roots
-                .into_iter()
-                .try_for_each(|(name, value)| recorder.store(&[&name], value))?;
+            for (name, value) in start.roots {
+                recorder.store(&[&name], value)?;
+            }
             recorder.store(
                 &["ctx"],
                 if let Data::Null = start.inputs {

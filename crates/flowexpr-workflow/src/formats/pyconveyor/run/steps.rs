@@ -171,16 +171,13 @@ impl StepContext {
         let invalid = || Fault::new("validation", "the validation did not pass").into();
         match &compiled.action {
             Action::Task { params, validates } => {
-                let params = params
-                    .as_ref()
-                    .map(|params| params.resolve(&step.recorder, &self.context_for(params, step)))
-                    .transpose()?;
-                let result = compiled
-                    .perform(
-                        step,
-                        params.unwrap_or(Resolved::plain(Data::Map(Arc::default()))),
-                    )
-                    .await?;
+                let params = match params {
+                    Some(params) => {
+                        params.resolve(&step.recorder, &self.context_for(params, step))?
+                    }
+                    None => Resolved::plain(Data::Map(Arc::default())),
+                };
+                let result = compiled.perform(step, params).await?;
                 if *validates && !is_truthy(result.clone())? {
                     Err(invalid())
                 } else {
@@ -208,9 +205,10 @@ impl StepContext {
                 then,
                 otherwise,
             } => {
-                let holds = test.as_ref().map_or(Ok(false), |test| {
-                    test.test(step, &self.context_for(test, step))
-                })?;
+                let holds = match test {
+                    Some(test) => test.test(step, &self.context_for(test, step))?,
+                    None => false,
+                };
                 let (label, taken, other) = if holds {
                     ("then", then, otherwise)
                 } else {
