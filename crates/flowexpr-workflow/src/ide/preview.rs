@@ -85,21 +85,38 @@ impl Preview {
                 explanation,
             });
         }
-        let faults = error
-            .iter()
-            .flat_map(Error::all)
-            .map(Error::diagnostic)
-            .chain(program.iter().flat_map(Program::warnings));
+        let errors = || error.iter().flat_map(Error::all).map(Error::diagnostic);
+        let mut misspellings = match (&program, &context) {
+            (Ok(_), Ok(context)) => {
+                engine.misspellings(mode, typed.value(), context.as_data().to_value())
+            }
+            _ => Vec::new(),
+        };
+        misspellings.retain(|name| !errors().any(|error| overlap(error, name)));
+        let faults = errors()
+            .chain(program.iter().flat_map(Program::warnings))
+            .chain(&misspellings);
         Self {
             in_source: faults.map(|fault| typed.locate(fault)).collect(),
             ..preview
         }
     }
 
+    /// As [`Engine::lint`], for a source that is given as in [`new`](Self::new).
+    pub fn lint(engine: &Engine, mode: Mode, source: &str, sample: Value<'_>) -> Vec<Diagnostic> {
+        match TypedSource::read(source, engine.dialect(), mode) {
+            Ok(typed) => engine
+                .lint(mode, typed.value(), sample)
+                .iter()
+                .map(|fault| typed.locate(fault))
+                .collect(),
+            Err(error) => vec![error.diagnostic(source)],
+        }
+    }
+
     /// Reads a context from YAML or JSON. An empty text has no roots.
     pub fn context(text: &str) -> Result<Context, Box<Diagnostic>> {
-        let (document, data) =
-            parse(text, Format::of_text(text)).map_err(|error| error.diagnostic(text))?;
+        let (document, data) = parse_either(text).map_err(|error| error.diagnostic(text))?;
         if data == Data::Null {
             return Ok(Context::new());
         }
@@ -126,6 +143,30 @@ fn parse(text: &str, format: Format) -> Result<(Document, Data), ReadError> {
     document.to_data().map(|data| (document, data))
 }
 
+/// Reads JSON or YAML. Both may start with a bracket, so what is not JSON gets a second try.
+fn parse_either(text: &str) -> Result<(Document, Data), ReadError> {
+    if Format::of_text(text) == Format::Yaml {
+        return parse(text, Format::Yaml);
+    }
+    parse(text, Format::Json).or_else(|as_json| {
+        // A text that starts with a quoted name was meant as JSON, so JSON's error is the one that helps.
+        let after_brackets =
+            text.trim_start_matches(|c: char| c.is_whitespace() || c == '{' || c == '[');
+        parse(text, Format::Yaml).map_err(|as_yaml| {
+            if after_brackets.starts_with('"') {
+                as_json
+            } else {
+                as_yaml
+            }
+        })
+    })
+}
+
+/// Whether two diagnostics are about the same place.
+fn overlap(one: &Diagnostic, other: &Diagnostic) -> bool {
+    one.path == other.path && one.span.start < other.span.end && other.span.start < one.span.end
+}
+
 /// A source as it was typed.
 enum TypedSource<'t> {
     Text(&'t str),
@@ -140,13 +181,7 @@ impl<'t> TypedSource<'t> {
                 parse(text, Format::Json).map(|(document, data)| Self::JsonProgram(document, data))
             }
             Mode::Template => {
-                // The YAML reader knows what to advise for a bare interpolation.
-                let format = if text.trim_start().starts_with("{{") {
-                    Format::Yaml
-                } else {
-                    Format::of_text(text)
-                };
-                parse(text, format).map(|(document, data)| Self::Template(document, data))
+                parse_either(text).map(|(document, data)| Self::Template(document, data))
             }
             _ => Ok(Self::Text(text)),
         }
@@ -175,24 +210,35 @@ impl<'t> TypedSource<'t> {
         match self {
             Self::Text(_) => diagnostic.clone(),
             Self::Template(document, _) => document.locate(diagnostic),
-            Self::JsonProgram(document, _) => {
-                let node = node_in_json_program(document.root(), diagnostic);
-                let mut located = document.locate_at(node, diagnostic.clone());
-                located.span = node.span();
-                located
-            }
+            Self::JsonProgram(document, _) => locate_in_json_program(document, diagnostic),
         }
     }
 }
 
-/// The node of a JSON program that `diagnostic` is about. It has a path, or else a span in the program's compact JSON.
-fn node_in_json_program<'d>(program: &'d Node, diagnostic: &Diagnostic) -> &'d Node {
-    match Document::parse(&diagnostic.source, Options::new(Format::Json)) {
-        Ok(compact) if diagnostic.path.0.is_empty() => {
-            counterpart(compact.root(), &diagnostic.span, program)
-        }
-        _ => program.at(&diagnostic.path).unwrap_or(program),
-    }
+/// Moves `diagnostic` to its node in a JSON program. It has a path, or else a span in the program's compact JSON.
+fn locate_in_json_program(program: &Document, diagnostic: &Diagnostic) -> Diagnostic {
+    let (root, mut located) = (program.root(), diagnostic.clone());
+    let compact = Document::parse(&diagnostic.source, Options::new(Format::Json)).ok();
+    let compact = compact.filter(|_| diagnostic.path.0.is_empty());
+    let node = match &compact {
+        Some(compact) => counterpart(compact.root(), &diagnostic.span, root),
+        None => root.at(&diagnostic.path).unwrap_or(root),
+    };
+    (located.source, located.span) = (program.text().into(), node.span());
+    // The two texts may escape a string differently, so a fix replaces the whole of the string that it edits.
+    located.fix = compact.zip(located.fix).and_then(|(compact, mut fix)| {
+        let edited = counterpart(compact.root(), &fix.span, compact.root());
+        let (whole, text) = (edited.as_str().map(|_| edited.span())?, compact.text());
+        fix.replacement = [
+            &text[whole.start..fix.span.start],
+            &fix.replacement,
+            &text[fix.span.end..whole.end],
+        ]
+        .concat();
+        fix.span = counterpart(compact.root(), &whole, root).span();
+        Some(fix)
+    });
+    located
 }
 
 /// The node of `twin` that stands where the smallest node around `span` does in `node`.

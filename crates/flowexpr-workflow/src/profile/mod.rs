@@ -27,7 +27,7 @@ use crate::document::read::Options;
 #[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct Profile {
-    /// Further roots that `flow` documents and the host's own formats may read.
+    /// Further roots that `flow` documents, `lemonade` recipes and the host's own formats may read.
     pub roots: Vec<(String, Type)>,
     /// Further keys that a task of a `flow: 2` document may have, which are among its parameters.
     pub step_keys: Vec<String>,

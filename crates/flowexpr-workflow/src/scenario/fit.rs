@@ -40,7 +40,7 @@ impl Scenario {
                             .help(help),
                             None => {
                                 refuse("unknown_name", format!("there is no step {}", quote(id)))
-                                    .help(suggest::hint(id, "steps", takers))
+                                    .hint(&self.document, suggest::Hint::among(id, "steps", takers))
                             }
                         }
                     },

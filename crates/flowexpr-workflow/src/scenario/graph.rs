@@ -1,6 +1,6 @@
 //! Draws a workflow as a graph of its steps, with the path that a run took.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use flowexpr::Data;
 use indexmap::IndexMap;
@@ -23,6 +23,8 @@ const PRECEDENCE: [Status; 5] = [
 pub struct Graph {
     /// Each step's id in the file, and its status.
     pub steps: Vec<(String, Status)>,
+    /// How often each of the [`steps`](Self::steps) ran. Every item, round, attempt and visit counts.
+    pub runs: Vec<usize>,
     /// The edges. Two steps may have several between them, such as plain order and a jump.
     pub ways: Vec<GraphEdge>,
 }
@@ -92,23 +94,48 @@ impl Subject {
                 .jumps
                 .extend(label.map(|label| report.secret_texts.mask(label).into_owned()));
         }
+        let counts = runs(report);
+        let runs = statuses
+            .keys()
+            .map(|id| counts.get(id).copied().unwrap_or(0))
+            .collect();
         let steps = statuses
             .into_iter()
             .map(|(id, status)| (id.to_owned(), status))
             .collect();
         Graph {
             steps,
+            runs,
             ways: ways.into_values().collect(),
         }
     }
 }
 
+/// How often each step ran, by its id in the file.
+fn runs(report: &Report) -> HashMap<&str, usize> {
+    let mut counts = HashMap::new();
+    for (at, step) in report.steps.iter().enumerate() {
+        // An entry that is followed by its own parts only sums them up.
+        let has_parts = report.steps.get(at + 1).is_some_and(|next| {
+            next.is_part && next.name == step.name && next.id.starts_with(&step.id)
+        });
+        if !has_parts && !matches!(step.status, Status::Pending | Status::Skipped) {
+            *counts.entry(step.name.as_str()).or_default() += 1;
+        }
+    }
+    counts
+}
+
 impl Graph {
-    /// The graph as a map of `steps`, each with `id` and `status`, and `ways`, each with the ids `from` and `to`,
-    /// `jumps` and `taken`.
+    /// The graph as a map of `steps`, each with `id`, `status` and `runs`, and `ways`, each with the ids `from` and
+    /// `to`, `jumps` and `taken`.
     pub fn to_json(&self) -> Data {
-        let step = |(id, status): &(String, Status)| {
-            Data::map([("id", id.as_str().into()), ("status", status.name().into())])
+        let step = |((id, status), &runs): (&(String, Status), &usize)| {
+            Data::map([
+                ("id", id.as_str().into()),
+                ("status", status.name().into()),
+                ("runs", (runs as u64).into()),
+            ])
         };
         let way = |way: &GraphEdge| {
             Data::map([
@@ -122,7 +149,10 @@ impl Graph {
             ])
         };
         Data::map([
-            ("steps", Data::list(self.steps.iter().map(step))),
+            (
+                "steps",
+                Data::list(self.steps.iter().zip(&self.runs).map(step)),
+            ),
             ("ways", Data::list(self.ways.iter().map(way))),
         ])
     }

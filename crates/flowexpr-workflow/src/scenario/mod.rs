@@ -20,7 +20,8 @@ mod subject;
 
 use std::ops::Range;
 
-use flowexpr::{Data, Diagnostic, KeyPath, Severity};
+use flowexpr::internals::suggest::Hint;
+use flowexpr::{Data, Diagnostic, Fix, KeyPath, Severity};
 use indexmap::IndexMap;
 
 pub use coverage::{Coverage, Gap};
@@ -111,6 +112,30 @@ impl Misfit {
     pub(crate) fn help(mut self, help: Option<String>) -> Self {
         self.diagnostic.help.extend(help);
         self
+    }
+
+    /// Adds a hint about the key at its place in `document`. The name that the hint suggests becomes the fix.
+    fn hint(mut self, document: &Document, hint: Option<Hint>) -> Self {
+        let Some(Hint { text, meant }) = hint else {
+            return self;
+        };
+        let is_bare = |key: &str| {
+            key.starts_with(char::is_alphabetic)
+                && !key.contains([' ', ':', ',', '[', ']', '{', '}'])
+        };
+        self.diagnostic.fix_is_guess = meant.is_some();
+        self.diagnostic.fix = meant.filter(|_| !self.span.is_empty()).map(|meant| {
+            let needs_quotes = !is_bare(&meant) || !is_bare(&document.text()[self.span.clone()]);
+            Fix::new(
+                self.span.clone(),
+                if needs_quotes {
+                    Data::from(meant).to_string()
+                } else {
+                    meant
+                },
+            )
+        });
+        self.help(Some(text))
     }
 }
 

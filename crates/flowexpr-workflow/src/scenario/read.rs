@@ -108,13 +108,13 @@ impl Validator<'_> {
         let Some((key, value)) = site.entries().find(|(key, _)| !known.contains(key)) else {
             return Ok(());
         };
-        let hint = suggest::hint(key, "keys", || known.iter().copied());
+        let hint = suggest::Hint::among(key, "keys", || known.iter().copied());
         Err(self
             .refuse(
                 &value.at_key(),
                 format!("{subject} has no key {}", suggest::quote(key)),
             )
-            .help(hint))
+            .hint(self.0, hint))
     }
 
     /// Reads the optional string under `key`.

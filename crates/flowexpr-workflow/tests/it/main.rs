@@ -15,6 +15,7 @@ mod lemonade;
 mod limits;
 mod lwir;
 mod positions;
+mod previews;
 mod profile;
 mod pyconveyor;
 mod rule_pages;

@@ -56,10 +56,15 @@ pub(super) fn check_expressions<'d>(
 ) {
     let (steps, inputs) = (&recipe.steps, recipe.inputs.as_ref());
     let engine = diagnostics.profile.engine(Dialect::Lemonade);
+    let host_roots = diagnostics
+        .profile
+        .roots
+        .iter()
+        .map(|(name, _)| name.as_str());
     let mut checker = ExpressionChecker {
         diagnostics,
         engine: &engine,
-        scope: Scope::new(&engine, steps, inputs, flow),
+        scope: Scope::new(&engine, steps, inputs, host_roots, flow),
     };
     for (at, step) in steps.iter().enumerate() {
         if let Some(when) = &step.when {

@@ -37,6 +37,7 @@ impl<'s, 'd> Scope<'s, 'd> {
         engine: &'s Engine,
         steps: &'s [Step<'d>],
         inputs: Option<&Data>,
+        host_roots: impl Iterator<Item = &'d str>,
         flow: Option<&'s ControlFlow>,
     ) -> Self {
         let is_replaced = steps
@@ -56,7 +57,11 @@ impl<'s, 'd> Scope<'s, 'd> {
             .enumerate()
             .rev()
             .flat_map(|(at, step)| step.stores().map(move |key| (key, at)));
-        let stored = IndexMap::from([("inputs", None)]);
+        let stored = ["inputs"]
+            .into_iter()
+            .chain(host_roots)
+            .map(|root| (root, None))
+            .collect();
         Self {
             engine,
             steps,

@@ -356,7 +356,7 @@ impl<'t> TypeChecker<'_, 't> {
         if status == KeyStatus::Forbidden {
             self.fault(|this| error(this, "has no"));
         } else {
-            self.warn_once("unlisted-key", |this| error(this, "does not list the"));
+            self.warn_once(super::UNLISTED_KEY, |this| error(this, "does not list the"));
         }
     }
 

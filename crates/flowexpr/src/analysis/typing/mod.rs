@@ -147,6 +147,9 @@ pub(crate) fn result_type(
 /// The code of the warning that stands for a type error where types are advisory.
 const TYPE_FAULT: &str = "type-fault";
 
+/// The code of the warning about a key that its map's type neither lists nor forbids.
+pub(crate) const UNLISTED_KEY: &str = "unlisted-key";
+
 /// A warning with its code, or an error with none.
 pub(crate) type TypeFinding = (Option<&'static str>, Error);
 
