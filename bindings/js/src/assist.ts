@@ -4,7 +4,7 @@ import { command, commandIn } from "./calls.js";
 import { type Context, contextArguments } from "./context.js";
 import { declare } from "./filters.js";
 import { CHECK_OPTIONS, COMPILE_OPTIONS, only } from "./options.js";
-import type { CompileOptions, Span } from "./types.js";
+import type { CompileOptions, Fix, Span } from "./types.js";
 import type { CheckOptions } from "./workflow.js";
 
 export interface AssistOptions extends CompileOptions {
@@ -26,6 +26,16 @@ export interface Hover {
 /** Something that may stand at a place. To choose it, replace `span` by `insert`. */
 export interface Completion extends Hover {
   insert: string;
+}
+
+/** An error or a warning. Its spans index the text that it is in. */
+export interface Problem {
+  severity: "error" | "warning";
+  code: string;
+  message: string;
+  help: string[];
+  span: Span;
+  fix?: Fix;
 }
 
 /** @internal A text that the module can read. A lone surrogate becomes U+FFFD, so no offset changes. */
@@ -59,6 +69,11 @@ export function complete(source: string, offset: number, options: AssistOptions 
 /** What the name at `offset` stands for. */
 export function hover(source: string, offset: number, options: AssistOptions = {}): Hover | null {
   return inSource("hover", source, offset, options) as Hover | null;
+}
+
+/** The errors of `source`, or else its warnings, among them the names that the sample `context` lacks. It runs nothing. */
+export function lint(source: string, options: AssistOptions = {}): Problem[] {
+  return inSource("lint", source, 0, options) as Problem[];
 }
 
 /** All that may stand at `offset` in a workflow file: as a key, in an expression, or where a step is named. */

@@ -1,11 +1,11 @@
 // These functions run texts as they stand in an editor. A fault in a text is reported with its place, never thrown.
 
-import { readable } from "./assist.js";
+import { type Problem, readable } from "./assist.js";
 import { command, commandIn } from "./calls.js";
 import { declare } from "./filters.js";
 import { CHECK_OPTIONS, COMPILE_OPTIONS, only } from "./options.js";
 import { serializable } from "./serializable.js";
-import type { CompileOptions, Dialect, Explanation, Fix, Span } from "./types.js";
+import type { CompileOptions, Dialect, Explanation, Span } from "./types.js";
 import type { CheckOptions, Report, StartOptions, StepReport } from "./workflow.js";
 
 export interface DialectInfo {
@@ -19,19 +19,9 @@ export function dialects(): DialectInfo[] {
   return command("dialects") as DialectInfo[];
 }
 
-/** An error or a warning. Its spans index the text that it is in. */
-export interface Problem {
-  severity: "error" | "warning";
-  code: string;
-  message: string;
-  help: string[];
-  span: Span;
-  fix?: Fix;
-}
-
 export interface PreviewOptions extends CompileOptions {
-  /** The paths that the explanation masks, besides the roots `secrets` and `env`. */
-  secrets?: readonly string[];
+  /** The paths that the explanation masks, besides the roots `secrets` and `env`. With `false`, not even those are masked. */
+  secrets?: readonly string[] | false;
 }
 
 export interface Preview {
@@ -44,12 +34,14 @@ export interface Preview {
 }
 
 export type DryRunOptions = CheckOptions &
-  Pick<StartOptions, "secrets" | "explain"> &
+  Pick<PreviewOptions, "secrets"> &
+  Pick<StartOptions, "explain"> &
   Pick<CompileOptions, "functions" | "default">;
 
 /** A workflow as one run left it. */
 export interface Graph {
-  steps: { id: string; status: StepReport["status"] }[];
+  /** In `runs`, every item, round, attempt and visit counts. */
+  steps: { id: string; status: StepReport["status"]; runs: number }[];
   /** `jumps` are the conditions or keys by which a run jumps along a way, and `taken` tells whether this one went there. */
   ways: { from: string; to: string; jumps: string[]; taken: boolean }[];
 }
@@ -67,8 +59,12 @@ export interface Difference {
 export interface DryRun {
   /** The workflow's are its findings, and the error of an expression that failed the run. */
   problems: { workflow: Problem[]; scenario: Problem[] };
-  /** There unless a problem kept the run from starting. So is `graph`. */
+  /** What the workflow was read as, unless none was given and its content tells none. */
+  dialect?: Dialect;
+  /** There unless a problem kept the run from starting. So are `texts` and `graph`. */
   report?: Report;
+  /** The report's output and the parameters of each of its steps as YAML, which keeps the order of keys. Null is empty. */
+  texts?: { output: string; params: string[] };
   graph?: Graph;
   /** There if the run ended and the scenario has an `expect`. */
   differences?: Difference[];
@@ -113,4 +109,14 @@ export function dryRun(workflow: string, scenario: string, options: DryRunOption
   ) as DryRun;
   if (played.report !== undefined) serializable(played.report);
   return played;
+}
+
+/**
+ * A scenario to fill in, as YAML, like that of `flowexpr dry-run --init`. An `algal` organism needs the id of a `cell`.
+ *
+ * @throws {FlowexprError} for a workflow that has errors.
+ */
+export function firstScenario(workflow: string, options: CheckOptions & { cell?: string } = {}): string {
+  const { dialect, host, limits, cell } = only(options, [...CHECK_OPTIONS, "cell"]);
+  return command("firstScenario", readable(workflow), dialect, host, limits, cell) as string;
 }

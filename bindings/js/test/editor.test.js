@@ -11,9 +11,11 @@ import {
   Context,
   dialects,
   dryRun,
+  firstScenario,
   FlowexprError,
   hover,
   hoverFile,
+  lint,
   preview,
 } from "flowexpr";
 import * as lite from "flowexpr/lite";
@@ -136,8 +138,8 @@ test("a dry run gives the graph, and places what is not as expected", () => {
   const { graph, report, differences } = dryRun(FILE, scenario, { explain: true });
   assert.deepEqual(graph, {
     steps: [
-      { id: "rate", status: "completed" },
-      { id: "page", status: "skipped" },
+      { id: "rate", status: "completed", runs: 1 },
+      { id: "page", status: "skipped", runs: 0 },
     ],
     ways: [{ from: "rate", to: "page", jumps: [], taken: true }],
   });
@@ -158,6 +160,54 @@ test("a dry run places the faults of the workflow, of the scenario and of the ru
   const failed = dryRun(FILE, "results: {rate: {output: {}}}");
   assert.deepEqual(underlined(FILE, failed.problems.workflow), [["missing", "score"]]);
   assert.equal(failed.report.status, "failed");
+});
+
+test("lint gives errors, or else warnings and the names that the sample lacks, and runs nothing", () => {
+  const context = { user: { name: "ada" } };
+  const source = "'😀' == user.nmae and usr.name";
+  const found = lint(source, { context });
+  assert.deepEqual(underlined(source, found), [
+    ["not-in-context", "nmae"],
+    ["not-in-context", "usr"],
+  ]);
+  assert.deepEqual(found[0].fix, { span: found[0].span, replacement: "name", guess: true });
+  assert.deepEqual(lint(source), []);
+  assert.deepEqual(lint("n | acme.never", { context: { n: 1 }, functions: { "acme.never": () => assert.fail() } }), []);
+  assert.deepEqual(underlined("Hi {{ 1 | uper }}", lint("Hi {{ 1 | uper }}", { mode: "template" })), [
+    ["unknown_function", "uper"],
+  ]);
+  const program = '[ "sconct", "a", "b" ]';
+  assert.deepEqual(lint(program, { dialect: "algal" })[0].fix, {
+    span: [2, 10],
+    replacement: '"sconcat"',
+    guess: true,
+  });
+});
+
+test("masking can be turned off", () => {
+  assert.equal(preview("env.stage", "env: {stage: production}").explanation.value, "***");
+  assert.equal(preview("env.stage", "env: {stage: production}", { secrets: false }).explanation.value, '"production"');
+  const played = (secrets) =>
+    dryRun("flow: 1\nsteps: [{id: a, to: '{{ env.stage }}'}]", "roots: {env: {stage: production}}", { secrets });
+  assert.deepEqual(
+    [played([]), played(false)].map(({ report }) => report.steps[0].params.to),
+    ["***", "production"],
+  );
+});
+
+test("a dry run names the dialect that it found, and its texts keep the order of keys", () => {
+  const recipe = '{"steps": [{"id": "a", "op": "sleep", "params": {"b": 2, "10": 1, "9": 1}}]}';
+  const { dialect, texts } = dryRun(recipe, "results: {a: {output: {}}}");
+  assert.deepEqual([dialect, texts], ["lemonade", { output: "", params: ['b: 2\n"10": 1\n"9": 1'] }]);
+  assert.equal(dryRun("a: 1", "").dialect, undefined);
+});
+
+test("a first scenario completes its workflow, and a workflow with errors has none", () => {
+  const scenario = firstScenario(FILE);
+  assert.match(scenario, /^results:\n {2}rate:/);
+  assert.deepEqual(dryRun(FILE, scenario).differences, []);
+  assert.throws(() => firstScenario(FILE.replace("steps.rate", "steps.rtae")), /^FlowexprError: 4:\d+: .*rtae/);
+  assert.throws(() => firstScenario("a: 1"), /no workflow file/);
 });
 
 test("the small entry point has none of this", () => {

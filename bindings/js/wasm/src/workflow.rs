@@ -31,8 +31,8 @@ pub fn perform(name: &str, arguments: &Arguments) -> Result<Data, Error> {
                 |workflow| Held::Workflow(workflow).keep(),
             ))
         }),
-        "complete" | "hover" | "completeFile" | "completeScenario" | "hoverFile" | "preview"
-        | "reference" | "dryRun" => editor::perform(name, arguments),
+        "complete" | "hover" | "lint" | "firstScenario" | "completeFile" | "completeScenario"
+        | "hoverFile" | "preview" | "reference" | "dryRun" => editor::perform(name, arguments),
         "dialects" => Ok(Data::list(Dialect::ALL.map(describe))),
         "dialect" => Ok(arguments.held(0).workflow().dialect().name().into()),
         "workflowHash" => Ok(arguments

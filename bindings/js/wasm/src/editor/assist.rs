@@ -1,11 +1,11 @@
 //! These commands give completion and hover.
 
-use flowexpr::{Assistant, Completion, Data, Error, Hover, Value};
+use flowexpr::{Assistant, Completion, Data, Error, Hover, ToValue, Value};
 use flowexpr_workflow::internals::{Preview, check_as, without_bom};
 use flowexpr_workflow::{FileAssistant, ScenarioTarget, Subject};
 
-use super::engine;
 use super::units::Units;
+use super::{engine, problems};
 use crate::commands::{Arguments, wrong};
 use crate::diagnostics::with;
 use crate::read::Reader;
@@ -54,21 +54,39 @@ pub fn hover_file(arguments: &Arguments) -> Result<Data, Error> {
     })
 }
 
-/// The sample context follows the filters. A text that cannot be read yet is no sample.
+/// The problems of a source, without running it.
+pub fn lint(arguments: &Arguments) -> Result<Data, Error> {
+    let (text, (engine, mode)) = (arguments.text(0, "the source")?, engine(arguments)?);
+    let found = with_sample(arguments, |sample| {
+        // A JSON program's faults must be found again in its text, which takes the reader of files.
+        if engine.dialect().has_json_programs() {
+            return Preview::lint(&engine, mode, without_bom(&text), sample);
+        }
+        engine.lint(mode, Value::Str(without_bom(&text)), sample)
+    })?;
+    Ok(problems(&text, &found))
+}
+
 fn assistant(arguments: &Arguments) -> Result<Assistant, Error> {
     let (engine, mode) = engine(arguments)?;
-    let assistant = Assistant::new(engine, mode);
+    with_sample(arguments, |sample| {
+        Assistant::new(engine, mode).with_sample(&sample)
+    })
+}
+
+/// Lends the sample context, which follows the filters. A text that cannot be read yet is no sample.
+fn with_sample<T>(arguments: &Arguments, work: impl FnOnce(Value<'_>) -> T) -> Result<T, Error> {
     Reader::with(true, |reader| {
         Ok(
             match (arguments.view(reader, 4), arguments.view(reader, 5)) {
                 (Value::Bool(true), _) => {
-                    assistant.with_sample(arguments.held(5).context().borrow().as_data())
+                    work(arguments.held(5).context().borrow().as_data().to_value())
                 }
                 (_, Value::Str(text)) => match Preview::context(without_bom(text)) {
-                    Ok(context) => assistant.with_sample(context.as_data()),
-                    Err(_) => assistant,
+                    Ok(context) => work(context.as_data().to_value()),
+                    Err(_) => work(Value::Null),
                 },
-                (_, object) => assistant.with_sample(&object),
+                (_, object) => work(object),
             },
         )
     })

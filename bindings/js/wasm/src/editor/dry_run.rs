@@ -1,14 +1,17 @@
 //! A dry run takes a workflow and a scenario as texts.
 
-use flowexpr::{Data, Diagnostic, Dialect, Error, KeyPath, Secrets, Segment, Severity};
+use flowexpr::{
+    Data, Diagnostic, Dialect, Error, ErrorKind, KeyPath, Phase, Secrets, Segment, Severity,
+};
 use flowexpr_workflow::internals::{check_as, without_bom};
-use flowexpr_workflow::{Difference, DryRun, Format, Misfit, Profile, Refusal, Scenario, Subject};
+use flowexpr_workflow::{
+    Difference, DryRun, Format, Misfit, Profile, Refusal, Report, Scenario, Subject, to_yaml,
+};
 
-use super::problems;
 use super::units::Units;
+use super::{problems, secrets};
 use crate::commands::Arguments;
 use crate::filters::filters;
-use crate::program::secrets;
 use crate::workflow::with_file;
 
 /// What there is to say so far.
@@ -58,6 +61,63 @@ pub fn dry_run(arguments: &Arguments) -> Result<Data, Error> {
     ))
 }
 
+/// A scenario to fill in, as YAML. The cell follows the file's own arguments.
+pub fn first_scenario(arguments: &Arguments) -> Result<Data, Error> {
+    let file = arguments.text(0, "the workflow")?;
+    let cell = (arguments.copy(4)? != Data::Null)
+        .then(|| arguments.text(4, "`cell`"))
+        .transpose()?;
+    let (dialect, profile) = with_file(arguments, |_, dialect, profile| Ok((dialect, profile)))?;
+    let checked = check_as(without_bom(&file), dialect, None, &profile);
+    let subject = match checked.dialect {
+        Some(dialect) => Subject::compile(without_bom(&file), dialect, cell.as_deref(), &profile),
+        None => Err(Refusal::Errors(checked.findings)),
+    };
+    let subject = subject.map_err(|refusal| match refusal {
+        Refusal::Errors(errors) => {
+            let first = errors
+                .first()
+                .map(|it| format!("{}: {}", it.position, it.diagnostic.message));
+            Error::new(ErrorKind::Syntax, first.unwrap_or_default())
+        }
+        Refusal::Cell(problem) => {
+            Error::new(ErrorKind::Argument, problem).with_help("name one as `cell`")
+        }
+    });
+    let Data::Map(parts) = subject
+        .map_err(|error| error.in_phase(Phase::Check))?
+        .skeleton("")
+    else {
+        unreachable!("a scenario is a map")
+    };
+    // The workflow is no file here, so it has no name.
+    let parts = parts.iter().filter(|(key, _)| *key != "workflow");
+    Ok(
+        to_yaml(&Data::map(parts.map(|(key, part)| (key, part.clone()))))?
+            .as_str()
+            .into(),
+    )
+}
+
+/// The values of a report as YAML. JavaScript's objects would reorder the keys that look like numbers.
+fn texts(report: &Report) -> Data {
+    let text = |value: &Option<Data>| match value {
+        None | Some(Data::Null) => "".into(),
+        Some(value) => Data::from(
+            to_yaml(value)
+                .unwrap_or_else(|_| value.to_string())
+                .trim_end(),
+        ),
+    };
+    Data::map([
+        ("output", text(&report.output)),
+        (
+            "params",
+            Data::list(report.steps.iter().map(|step| text(&step.params))),
+        ),
+    ])
+}
+
 impl Reply {
     fn misfit(&mut self, mut misfit: Misfit) {
         misfit.diagnostic.span = misfit.span;
@@ -79,6 +139,11 @@ impl Reply {
                 .findings
                 .into_iter()
                 .map(|finding| finding.diagnostic),
+        );
+        self.fields.extend(
+            checked
+                .dialect
+                .map(|dialect| ("dialect", dialect.name().into())),
         );
         let scenario = scenario?;
         match Subject::compile(file, checked.dialect?, scenario.cell.as_deref(), &profile) {
@@ -122,6 +187,7 @@ impl Reply {
         } = subject.play(scenario, secrets, explains)?;
         self.fields.extend([
             ("report", report.to_json()),
+            ("texts", texts(&report)),
             ("graph", subject.graph(&report).to_json()),
         ]);
         self.in_workflow.extend(

@@ -5,7 +5,7 @@ mod dry_run;
 mod preview;
 mod units;
 
-use flowexpr::{Data, Diagnostic, Engine, Error, Mode, Severity};
+use flowexpr::{Data, Diagnostic, Engine, Error, Mode, Secrets, Severity};
 pub use units::Units;
 
 use crate::commands::Arguments;
@@ -18,6 +18,8 @@ pub fn perform(name: &str, arguments: &Arguments) -> Result<Data, Error> {
         "completeFile" => assist::complete_file(arguments),
         "completeScenario" => assist::complete_scenario(arguments),
         "hoverFile" => assist::hover_file(arguments),
+        "lint" => assist::lint(arguments),
+        "firstScenario" => dry_run::first_scenario(arguments),
         "preview" => preview::preview(arguments),
         "reference" => Ok(engine(arguments)?.0.reference().as_str().into()),
         _ => dry_run::dry_run(arguments),
@@ -36,18 +38,27 @@ fn engine(arguments: &Arguments) -> Result<(Engine, Mode), Error> {
     ))
 }
 
+/// An editor may give `false` for the secrets, to show its user all of their own data.
+fn secrets(arguments: &Arguments, position: usize) -> Result<Secrets, Error> {
+    if arguments.copy(position)? == Data::Bool(false) {
+        return Ok(Secrets::none());
+    }
+    crate::program::secrets(arguments, position)
+}
+
 /// Diagnostics whose spans lie in `text`.
 fn problems<'d>(text: &str, diagnostics: impl IntoIterator<Item = &'d Diagnostic>) -> Data {
     let units = Units::of(text);
     Data::list(diagnostics.into_iter().map(|diagnostic| {
         let fix = diagnostic.fix.as_ref().map(|fix| {
-            (
-                "fix",
-                Data::map([
-                    ("span", units.span(&fix.span)),
-                    ("replacement", fix.replacement.as_str().into()),
-                ]),
-            )
+            let edit = [
+                ("span", units.span(&fix.span)),
+                ("replacement", fix.replacement.as_str().into()),
+            ];
+            let guess = diagnostic
+                .fix_is_guess
+                .then_some(("guess", Data::Bool(true)));
+            ("fix", Data::map(edit.into_iter().chain(guess)))
         });
         let fields = [
             (

@@ -3,10 +3,9 @@
 use flowexpr::{Data, Error};
 use flowexpr_workflow::internals::{Preview, PreviewRun, without_bom};
 
-use super::{engine, problems};
+use super::{engine, problems, secrets};
 use crate::commands::Arguments;
 use crate::diagnostics::with;
-use crate::program::secrets;
 
 /// The context and the secrets follow the filters.
 pub fn preview(arguments: &Arguments) -> Result<Data, Error> {
