@@ -21,13 +21,27 @@ pub use crate::stdlib::encodings::sha256;
 pub use crate::syntax::Scope;
 pub use crate::tools::explain::mask_unlisted;
 pub use crate::tools::fingerprint::{Derived, Evaluation, Fingerprinter};
+pub use crate::tools::portable::portable_plan;
 pub use crate::types::Rename;
+pub use crate::value::Bounds;
 pub use crate::value::errors::json_object;
 pub use crate::value::exact::{read_exact, write_exact};
 
 /// Returns the root of the tree that `program` was compiled to.
 pub fn tree(program: &crate::program::Program) -> ExprView<'_> {
     ExprView(&program.compiled().root)
+}
+
+/// Parses JSON `text` into `arena`, within the default limits.
+pub fn read_json<'a>(text: &'a str, arena: &'a bumpalo::Bump) -> Option<crate::value::Value<'a>> {
+    use crate::value::{Projection, json};
+    json::read(
+        text,
+        Projection::whole(),
+        &crate::base::limits::Limits::DEFAULT,
+        arena,
+    )
+    .ok()
 }
 
 /// The edit that puts `name` in the place of the root, key or string at `span` of `source`, as `dialect` spells it.

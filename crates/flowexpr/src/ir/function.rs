@@ -7,6 +7,7 @@ use std::fmt;
 
 use super::Link;
 use super::call::{Call, Rescue};
+use super::portable::Portable;
 use crate::error::{Error, ErrorKind};
 use crate::runtime::{Evaluated, Machine};
 use crate::value::meter::Meter;
@@ -27,6 +28,8 @@ pub struct Function {
     /// How it carries parts of its input to its result unseen, where `data_flow` does not say so.
     pub(crate) moves: Option<Moves>,
     pub(crate) intrinsic: Intrinsic,
+    /// What another back end may do in its place, where `intrinsic` says too little.
+    pub(crate) portable: Option<Portable>,
     pub(crate) text_effect: TextEffect,
     /// Whether its last argument is evaluated once for each element of its input.
     pub(crate) is_per_element: bool,
@@ -116,7 +119,7 @@ pub(crate) enum Intrinsic {
     Affix(Affix),
     /// It is an equality that coerces. It is the usual one of two numbers below 2^53, two bools or two nulls. Two short
     /// strings of which one is ASCII are equal as `eq_ignore_ascii_case` says, and null equals no string that starts with
-    /// a letter. None of these costs anything more.
+    /// a letter. None of these costs anything more. Of two other types, null, false and `""` count as 0, and true as 1.
     LooseEquality(Relation),
     /// As `Affix`, but it ignores ASCII case if its argument is ASCII. Null counts as the empty string.
     LooseAffix(Affix),
@@ -129,7 +132,7 @@ pub(crate) enum Intrinsic {
         word: &'static str,
         if_null: bool,
     },
-    /// It negates a bool.
+    /// It negates a bool, or any value that the dialect's rule for conditions takes.
     Not,
     /// It changes the sign of a number.
     Negate,
@@ -278,6 +281,7 @@ impl Function {
             purity: Purity::Pure,
             data_flow: DataFlow::Unknown,
             intrinsic: Intrinsic::None,
+            portable: None,
             text_effect: TextEffect::Unknown,
             is_per_element: false,
             follows_keys: false,
@@ -346,6 +350,13 @@ impl Function {
 
     pub(crate) const fn acts_as(self, intrinsic: Intrinsic) -> Self {
         Self { intrinsic, ..self }
+    }
+
+    pub(crate) const fn ported_as(self, portable: Portable) -> Self {
+        Self {
+            portable: Some(portable),
+            ..self
+        }
     }
 
     pub(crate) const fn flows(self, data_flow: DataFlow) -> Self {

@@ -11,6 +11,7 @@ pub(crate) mod call;
 pub(crate) mod filter;
 pub(crate) mod function;
 pub(crate) mod plan;
+pub(crate) mod portable;
 pub(crate) mod prices;
 pub(crate) mod view;
 
@@ -27,6 +28,7 @@ use crate::value::{Data, Key, Name, Projection, Value};
 use filter::Filter;
 use function::{Function, Intrinsic};
 use plan::{LoopPlan, Shortcut};
+use portable::Absence;
 
 /// Tells the expressions and links of one compiled program apart. [`Expr::assign_ids`] hands them out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -82,6 +84,8 @@ pub(crate) struct Access {
     /// Whether `stuck` finds a key in another [case](crate::value::case), reads a list by the text of a number, and a map
     /// by a number. The functions that index the path's value may then do so too.
     pub is_loose: bool,
+    /// This is what `stuck` promises to another back end.
+    pub absence: Absence,
 }
 
 type OnStuck = for<'a> fn(&mut Machine<'a>, Stuck<'a>) -> Evaluated<'a>;
@@ -93,7 +97,12 @@ impl Access {
             stuck,
             detours: |_| Vec::new(),
             is_loose: false,
+            absence: Absence::Unknown,
         }
+    }
+
+    pub const fn giving(self, absence: Absence) -> Self {
+        Self { absence, ..self }
     }
 }
 

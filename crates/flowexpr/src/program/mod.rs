@@ -48,7 +48,7 @@ pub(crate) struct Compiled {
     pub warnings: Vec<Diagnostic>,
     pub key_count: u32,
     pub types: Option<Arc<Table<Type>>>,
-    /// What to keep of JSON text. It is worked out when such a context first comes.
+    /// What to keep of a context that is parsed or copied. It is worked out when such a context first comes.
     pub projection: OnceLock<Projection>,
 }
 
@@ -268,8 +268,15 @@ impl Program {
                 .gate
                 .is_some_and(|gate| !self.passes(gate, context.to_any(), fuel))
         {
-            let admit =
-                |gate: &Gate| (gate.admit)(context.to_any(), &self.0.required, fuel, scratch);
+            let admit = |gate: &Gate| {
+                (gate.admit)(
+                    context.to_any(),
+                    &self.0.required,
+                    self.projection(),
+                    fuel,
+                    scratch,
+                )
+            };
             match self
                 .0
                 .gate
@@ -296,6 +303,12 @@ impl Program {
         matches!(context, AnyRef::Stored(data) if (gate.passes)(data, &self.0.required, fuel))
     }
 
+    fn projection(&self) -> &Projection {
+        self.0
+            .projection
+            .get_or_init(|| ReadPaths::of(&self.0.root).projection())
+    }
+
     /// Parses the parts of JSON `text` that the program reads, and runs on those.
     fn run_on_text<'a>(
         &'a self,
@@ -309,13 +322,11 @@ impl Program {
                 Ok(context) => self.run_into(context, scratch, fuel, value),
                 Err(error) => (Some(self.finish(error)), 0),
             };
-        let projection = self.0.projection.get_or_init(|| {
-            if self.0.gate.is_some() {
-                Projection::WHOLE
-            } else {
-                ReadPaths::of(&self.0.root).projection()
-            }
-        });
+        // A gate bounds all of the text.
+        let projection = match self.0.gate {
+            Some(_) => Projection::whole(),
+            None => self.projection(),
+        };
         let (mut fault, burned) = attempt(projection);
         // A suggestion is chosen among the keys that were left out, unless that would repeat a long run.
         if let Some(error) = &mut fault

@@ -4,6 +4,7 @@ use super::json::{extract_json, from_json};
 use super::numbers::to_int;
 use crate::error::Error;
 use crate::ir::function::{DataFlow, Function, Intrinsic};
+use crate::ir::portable::Portable;
 use crate::runtime::numbers::{finite, int_overflow};
 use crate::runtime::{Evaluated, Machine};
 use crate::value::print::JSON;
@@ -23,6 +24,7 @@ pub(super) const FILTERS: &[Function] = &[
         _ => m.scratch.write(|out| Ok(m.printer(out, &JSON).embedded(input.aside())?)),
     })
     .costs(2)
+    .ported_as(Portable::Text)
     .typed(&["text -> string"])
     .described("The text of any value but null.")
     .shown_by("90m | string", "\"1h30m\""),
@@ -35,11 +37,13 @@ pub(super) const FILTERS: &[Function] = &[
         Value::Int(_) | Value::BigInt(_) | Value::Float(_) => Ok(to_int(input, |_| 0)?),
         _ => Err(input.is_not("a number or a string").into()),
     })
+    .ported_as(Portable::Int)
     .typed(&["number|string -> int"])
     .described("A float without its fraction, or the int that a string of digits spells, with an optional sign.")
     .noted("cuts a float; a string must be digits")
     .shown_by("'-42' | int", "-42"),
     Function::unary("float", &float)
+        .ported_as(Portable::Float)
         .typed(&["number|string -> float"])
         .described("The nearest float to a number, or to a string that spells a number literal with an optional sign.")
         .shown_by("'2.5e3' | float", "2500"),
@@ -69,6 +73,7 @@ pub(super) const FILTERS: &[Function] = &[
     .noted(r#"from text like "1h30m""#)
     .shown_by("'90s' | duration", "\"1m30s\""),
     Function::unary("to_json", &|m, &input| m.scratch.write(|out| Ok(m.printer(out, &JSON).value(input)?)))
+        .ported_as(Portable::Json)
         .typed(&["T -> string"])
         .described("Compact JSON text.")
         .shown_by("{a: [1, null]} | to_json", r#""{\"a\":[1,null]}""#),

@@ -8,6 +8,7 @@ use crate::base::suggest;
 use crate::error::{Error, ErrorKind};
 use crate::ir::Link;
 use crate::ir::function::{DataFlow, Function, Intrinsic, Moves};
+use crate::ir::portable::Portable;
 use crate::runtime::fast::elements::{ElementTest, evaluate_for};
 use crate::runtime::fast::pipeline;
 use crate::runtime::{Evaluated, Machine, Miss, Stop};
@@ -89,6 +90,7 @@ pub(crate) const FILTERS: &[Function] = &[
     .flows(DataFlow::Sublist)
     .moving(Moves::Members)
     .per_element()
+    .ported_as(Portable::SortBy)
     .typed(SORTS)
     .described("The elements in the order that `sort` would give their values of `e`. Those may also be lists of one length, which are ordered by their first position, then their second.")
     .noted("stable; several keys: `xs | sort_by([it.team, -it.age])`")
@@ -102,6 +104,7 @@ pub(crate) const FILTERS: &[Function] = &[
     .flows(DataFlow::Sublist)
     .moving(Moves::Members)
     .per_element()
+    .ported_as(Portable::SortByDescending)
     .typed(SORTS)
     .described("As `sort_by`, but the greatest first. Elements with equal values of `e` keep their order.")
     .shown_by("['fig', 'pear', 'plum'] | sort_by_desc(it | length)", r#"["pear","plum","fig"]"#),
@@ -109,6 +112,7 @@ pub(crate) const FILTERS: &[Function] = &[
         .flows(DataFlow::Element)
         .moving(Moves::Outward)
         .per_element()
+        .ported_as(Portable::MinBy)
         .typed(EXTREMES)
         .described("The first element with the least value of `e`, in the order of `sort_by`; missing if there is none.")
         .noted("the element; missing if empty")
@@ -117,6 +121,7 @@ pub(crate) const FILTERS: &[Function] = &[
         .flows(DataFlow::Element)
         .moving(Moves::Outward)
         .per_element()
+        .ported_as(Portable::MaxBy)
         .typed(EXTREMES)
         .described("The first element with the greatest value of `e`, in the order of `sort_by`; missing if there is none.")
         .noted("likewise")
@@ -161,6 +166,7 @@ pub(crate) const FILTERS: &[Function] = &[
         m.eval(&link.args[0])
     })
     .flows(DataFlow::Let)
+    .ported_as(Portable::Let)
     .typed(&["T, e: U -> U"])
     .described("The value of `e`, which is evaluated once with the whole input as its element. A miss in it is an ordinary one.")
     .noted("names the whole input: `xs | sum | let(n, n * n)`")

@@ -8,6 +8,7 @@ use sha2::{Digest, Sha256};
 use super::strings::pieces_of;
 use crate::error::Error;
 use crate::ir::function::{Function, TextEffect};
+use crate::ir::portable::Portable;
 use crate::runtime::{Evaluated, Machine};
 use crate::value::Value;
 use crate::value::print::{Printer, labelled_digest, push_hex};
@@ -26,6 +27,7 @@ pub(super) const FILTERS: &[Function] = &[
         })
     })
     .with_text_effect(TextEffect::Word)
+    .ported_as(Portable::UrlEncode)
     .typed(&["string -> string"])
     .described("Percent-encodes everything but letters, digits and `-._~`.")
     .shown_by("'a b&c' | url_encode", "\"a%20b%26c\""),

@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::{Distinct, arithmetic, order, sort};
 use crate::error::Error;
 use crate::ir::function::{Arithmetic, DataFlow, Function, Intrinsic, Moves, TextEffect};
+use crate::ir::portable::Portable;
 use crate::runtime::numbers::{Sum, int_overflow};
 use crate::runtime::{Evaluated, Machine, Miss};
 use crate::value::meter::{Meter, STORED_PRICE};
@@ -17,12 +18,14 @@ pub(super) const FILTERS: &[Function] = &[
     Function::unary("length", &length)
         .acts_as(Intrinsic::Length)
         .flows(DataFlow::Size)
+        .ported_as(Portable::Length)
         .typed(&["string|list[T]|map[T] -> int"])
         .described("The number of code points, elements or entries.")
         .noted("string, list or map")
         .shown_by("'héllo' | length", "5"),
     Function::unary("first", &|m, &input| input.list()?.get(0).ok_or_else(|| m.miss(EMPTY)))
         .flows(DataFlow::Element)
+        .ported_as(Portable::First)
         .typed(&["list[T] -> T"])
         .described("The first element; missing if there is none.")
         .noted("of a list, missing if empty, as are last, min, max and avg")
@@ -32,11 +35,13 @@ pub(super) const FILTERS: &[Function] = &[
         list.len().checked_sub(1).and_then(|last| list.get(last)).ok_or_else(|| m.miss(EMPTY))
     })
     .flows(DataFlow::Element)
+    .ported_as(Portable::Last)
     .typed(&["list[T] -> T"])
     .described("The last element; missing if there is none.")
     .shown_by("[3, 8] | last", "8"),
     Function::eager("slice", (1, 2), &slice)
         .flows(DataFlow::Sublist)
+        .ported_as(Portable::Slice)
         .typed(&[
             "list[T], start: int -> list[T]",
             "list[T], start: int, end: int -> list[T]",
@@ -52,11 +57,13 @@ pub(super) const FILTERS: &[Function] = &[
     })
     .flows(DataFlow::Sublist)
     .with_text_effect(TextEffect::KeepsElements)
+    .ported_as(Portable::Reverse)
     .typed(&["list[T] -> list[T]"])
     .described("The elements, last first.")
     .shown_by("[1, 2] | reverse", "[2,1]"),
     Function::unary("unique", &|m, &input| Ok(distinct(m, input.list()?, |_| {})?))
         .with_text_effect(TextEffect::KeepsElements)
+        .ported_as(Portable::Unique)
         .typed(&["list[T] -> list[T]"])
         .described("Without the elements that equal an earlier one.")
         .shown_by("[1, 2, 1.0] | unique", "[1,2]"),
@@ -89,6 +96,7 @@ pub(super) const FILTERS: &[Function] = &[
         .shown_by("['a', 'b'] | zip([1, 2])", r#"[["a",1],["b",2]]"#),
     Function::unary("flatten", &flatten)
         .moving(Moves::Outward)
+        .ported_as(Portable::Flatten)
         .typed(&["list[list[T]] -> list[T]"])
         .described("The inner lists, one after another.")
         .noted("one level")
@@ -107,14 +115,17 @@ pub(super) const FILTERS: &[Function] = &[
         sort::sorted(m, elements, elements)
     })
     .with_text_effect(TextEffect::KeepsElements)
+    .ported_as(Portable::Sort)
     .typed(&["list[T: number] -> list[T]", "list[T: timestamp|string] -> list[T]", "list[T: duration] -> list[T]"])
     .described("Ascending and stable. The elements are all numbers, all durations, all timestamps or all strings.")
     .shown_by("[3, 1.5, 2] | sort", "[1.5,2,3]"),
     Function::unary("min", &|m, &input| sort::extreme(m, input.list()?, Ordering::Less)?.ok_or_else(|| m.miss(EMPTY)))
+        .ported_as(Portable::Min)
         .typed(&["list[T: number] -> T", "list[T: timestamp|string] -> T", "list[T: duration] -> T"])
         .described("The first of the least elements, in the order of `sort`; missing if there is none.")
         .shown_by("[2h, 90m] | min", "\"1h30m\""),
     Function::unary("max", &|m, &input| sort::extreme(m, input.list()?, Ordering::Greater)?.ok_or_else(|| m.miss(EMPTY)))
+        .ported_as(Portable::Max)
         .typed(&["list[T: number] -> T", "list[T: timestamp|string] -> T", "list[T: duration] -> T"])
         .described("The first of the greatest elements, in the order of `sort`; missing if there is none.")
         .shown_by("[3, 8, 5] | max", "8"),
@@ -135,6 +146,7 @@ pub(super) const FILTERS: &[Function] = &[
             }
         }
     })
+    .ported_as(Portable::Mean)
     .typed(&["list[number] -> float"])
     .described("The mean; missing for an empty list.")
     .shown_by("[1, 2] | avg", "1.5"),

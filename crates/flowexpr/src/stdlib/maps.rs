@@ -3,17 +3,20 @@
 use super::merge::{deep_merge, merge, select};
 use crate::error::Error;
 use crate::ir::function::{Function, Moves};
+use crate::ir::portable::Portable;
 use crate::runtime::{Evaluated, Machine};
 use crate::value::meter::Meter;
 use crate::value::{Map, MapBuilder, Value, with_entries};
 
 pub(super) const FILTERS: &[Function] = &[
     Function::unary("keys", &|m, &input| each(m, input.map()?, |key, _| Value::Str(key)))
+        .ported_as(Portable::Keys)
         .typed(&["map[T] -> list[string]"])
         .described("The keys, in order.")
         .shown_by("{b: 1, a: 2} | keys", r#"["b","a"]"#),
     Function::unary("values", &|m, &input| each(m, input.map()?, |_, value| value))
         .moving(Moves::Members)
+        .ported_as(Portable::Values)
         .typed(&["map[T] -> list[T]"])
         .described("The values, in order.")
         .shown_by("{b: 1, a: 2} | values", "[1,2]"),

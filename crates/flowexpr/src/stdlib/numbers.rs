@@ -4,20 +4,24 @@ use super::arithmetic::on_sign;
 use super::order;
 use crate::error::Error;
 use crate::ir::function::{Function, Intrinsic, TextEffect};
+use crate::ir::portable::Portable;
 use crate::runtime::numbers::{division_by_zero, finite, int_overflow};
 use crate::runtime::{Evaluated, Machine};
 use crate::value::{Decimal, Value};
 
 pub(super) const FILTERS: &[Function] = &[
     Function::unary("abs", &|_, &input| Ok(on_sign(input, i64::checked_abs, f64::abs)?))
+        .ported_as(Portable::Abs)
         .typed(&["int -> int", "float -> float", "duration -> duration"])
         .described("Without its sign.")
         .shown_by("(-3) | abs", "3"),
     Function::unary("floor", &|_, &input| Ok(to_int(input, |fraction| -i64::from(fraction < 0.0))?))
+        .ported_as(Portable::Floor)
         .typed(&["number -> int"])
         .described("Rounded down.")
         .shown_by("2.7 | floor", "2"),
     Function::unary("ceil", &|_, &input| Ok(to_int(input, |fraction| i64::from(fraction > 0.0))?))
+        .ported_as(Portable::Ceil)
         .typed(&["number -> int"])
         .described("Rounded up.")
         .shown_by("2.1 | ceil", "3"),
@@ -33,6 +37,7 @@ pub(super) const FILTERS: &[Function] = &[
         _ => Ok(to_int(input, |fraction| i64::from(fraction >= 0.5) - i64::from(fraction <= -0.5))?),
     })
     .costs(4)
+    .ported_as(Portable::Round)
     .typed(&["number -> int", "number, digits: int -> float"])
     .described("The nearest int, or the nearest float with 0 to 15 `digits` after the point. Halves go away from zero, judged by the number as it is printed.")
     .noted("an int without digits")
@@ -44,11 +49,13 @@ pub(super) const FILTERS: &[Function] = &[
     })
     .costs(4)
     .with_text_effect(TextEffect::Word)
+    .ported_as(Portable::Fixed)
     .typed(&["number, digits: int -> string"])
     .described("Rounded as by `round`, as text with exactly `digits` digits after the point.")
     .noted(r#"text: `3 | fixed(2)` is "3.00""#)
     .shown_by("3 | fixed(2)", "\"3.00\""),
     Function::eager("clamp", (2, 2), &clamp)
+        .ported_as(Portable::Clamp)
         .typed(&["T: number, low: T, high: T -> T", "T: timestamp|string, low: T, high: T -> T", "T: duration, low: T, high: T -> T"])
         .described("`low` if the input is less, `high` if it is greater, and otherwise the input. `low` may not be above `high`.")
         .shown_by("12 | clamp(1, 10)", "10"),

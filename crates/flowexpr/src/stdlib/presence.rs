@@ -1,6 +1,7 @@
 //! Filters that ask whether a value is there, and recover if it is not.
 
 use crate::ir::function::{DataFlow, Function, Intrinsic};
+use crate::ir::portable::Portable;
 use crate::runtime::Miss;
 use crate::value::Value;
 
@@ -14,6 +15,7 @@ pub(super) const FILTERS: &[Function] = &[
     })
     .acts_as(Intrinsic::Default)
     .flows(DataFlow::Fallback)
+    .ported_as(Portable::Default)
     .typed(&["T|null, fallback: U -> T|U"])
     .described("`fallback` if the input is null or missing, and otherwise the input. `fallback` is evaluated only when needed.")
     .noted("if null or missing")

@@ -5,16 +5,19 @@ use bumpalo::Bump;
 use super::version::SemanticVersion;
 use crate::error::Error;
 use crate::ir::function::{Affix, Function, Intrinsic, TextEffect};
+use crate::ir::portable::Portable;
 use crate::runtime::{Evaluated, Machine};
 use crate::value::print::{JSON, Printer};
 use crate::value::{ListBuilder, Value, with_values};
 
 pub(super) const FILTERS: &[Function] = &[
     Function::unary("upper", &|m, &input| recase(m, input.string()?, str::make_ascii_uppercase, str::to_uppercase))
+        .ported_as(Portable::Upper)
         .typed(&["string -> string"])
         .described("In upper case, by Unicode's full mapping.")
         .shown_by("'straße' | upper", "\"STRASSE\""),
     Function::unary("lower", &|m, &input| recase(m, input.string()?, str::make_ascii_lowercase, str::to_lowercase))
+        .ported_as(Portable::Lower)
         .typed(&["string -> string"])
         .described("In lower case, by Unicode's full mapping.")
         .shown_by("'YES' | lower", "\"yes\""),
@@ -24,6 +27,7 @@ pub(super) const FILTERS: &[Function] = &[
         m.meter.charge_bytes(text.len() - trimmed.len())?;
         Ok(Value::Str(trimmed))
     })
+    .ported_as(Portable::Trim)
     .typed(&["string -> string"])
     .described("Without Unicode white space at either end.")
     .shown_by("' ok\\n' | trim", "\"ok\""),
@@ -41,6 +45,7 @@ pub(super) const FILTERS: &[Function] = &[
         let text = input.string()?;
         Ok(Value::Str(text.strip_prefix(m.scan(prefix)?).unwrap_or(text)))
     })
+    .ported_as(Portable::StripPrefix)
     .typed(&["string, prefix: string -> string"])
     .described("Without `prefix`, once, if it begins with that.")
     .shown_by("'refs/heads/main' | strip_prefix('refs/heads/')", "\"main\""),
@@ -48,6 +53,7 @@ pub(super) const FILTERS: &[Function] = &[
         let text = input.string()?;
         Ok(Value::Str(text.strip_suffix(m.scan(suffix)?).unwrap_or(text)))
     })
+    .ported_as(Portable::StripSuffix)
     .typed(&["string, suffix: string -> string"])
     .described("Without `suffix`, once, if it ends with that.")
     .shown_by("'scan.pdf' | strip_suffix('.pdf')", "\"scan\""),
@@ -81,6 +87,7 @@ let separator = m.scan(separator)?;
         }
         Ok(pieces.finish())
     })
+    .ported_as(Portable::Split)
     .typed(&["string, separator: string -> list[string]"])
     .described("The pieces between occurrences of `separator`, empty ones too. The separator may not be empty.")
     .shown_by("'a,,b' | split(',')", r#"["a","","b"]"#),
@@ -99,6 +106,7 @@ let separator = separator.string()?;
         })
     })
     .with_text_effect(TextEffect::Join)
+    .ported_as(Portable::Join)
     .typed(&["list[text], separator: string -> string"])
     .described("The text of each element, with `separator` between them.")
     .shown_by("[1, 'b'] | join('-')", "\"1-b\""),
@@ -120,6 +128,7 @@ let new = args[1].string()?;
             Ok(())
         })
     })
+    .ported_as(Portable::Replace)
     .typed(&["string, old: string, new: string -> string"])
     .described("With `new` for every occurrence of `old`, which may not be empty.")
     .noted("literal, all")

@@ -11,7 +11,7 @@ use crate::ir::function::Function;
 use crate::ir::{Connective, Expr};
 use crate::runtime::Scratch;
 use crate::value::print::PrintStyle;
-use crate::value::{AnyRef, Data, Key, Value};
+use crate::value::{AnyRef, Bounds, Data, Key, Projection, Value};
 
 /// All that the engine asks of a dialect.
 pub(crate) trait Language: Sync {
@@ -126,10 +126,14 @@ pub(crate) trait Grammar: Language {
 pub(crate) struct Gate {
     /// The budget of a run unless the host sets another.
     pub usual_fuel: u64,
+    /// A run that keeps these, and has the roots that it must have, is admitted and released.
+    pub bounds: Bounds,
     /// Whether a prepared context passes as it is, given the roots that it must have and the budget.
     pub passes: fn(&Data, &[Key], u64) -> bool,
     /// Checks a context that did not pass as it is. Returns the context to run on, or the reason for refusing the run.
-    pub admit: for<'a> fn(AnyRef<'a>, &[Key], u64, &'a Scratch) -> Result<AnyRef<'a>, Error>,
+    /// Of a host's data, that context need hold only the projection.
+    pub admit:
+        for<'a> fn(AnyRef<'a>, &[Key], &Projection, u64, &'a Scratch) -> Result<AnyRef<'a>, Error>,
     /// Checks the result of a run.
     pub release: fn(&Value<'_>) -> Result<(), Error>,
 }

@@ -4,7 +4,7 @@
 
 use super::graph::{ANY, LISTS, MAPS, TypeGraph, TypeId, TypeNode};
 use super::{Conversions, Type};
-use crate::value::{Key, Name, Value};
+use crate::value::{Data, Key, Name, Value};
 
 /// An enum with more members than this is not worth a scan.
 const MAX_MEMBERS: usize = 16;
@@ -39,6 +39,27 @@ impl ScalarCheck {
         }?;
         check.widens &= ty.conversions != Conversions::None;
         Some(check)
+    }
+
+    /// Describes it for another back end: whether it takes null, bools, ints, floats and strings, whether an int
+    /// becomes a float, and the strings that it takes in any case.
+    pub(crate) fn to_data(&self) -> Data {
+        let flags = [
+            self.null,
+            self.bools,
+            self.ints,
+            self.floats,
+            self.strings,
+            self.widens,
+        ];
+        let members = self.members.iter().map(|member| member.as_str().into());
+        Data::list(
+            flags
+                .map(Data::from)
+                .into_iter()
+                .chain(members)
+                .collect::<Vec<_>>(),
+        )
     }
 
     /// Also accepts what `node` accepts. It returns `None` if the node is too complex for this

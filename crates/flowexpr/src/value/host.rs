@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{DataList, DataMap, Duration, Key, List, Map, Opaque, Timestamp, Value};
+use super::{Bounds, DataList, DataMap, Duration, Key, List, Map, Opaque, Timestamp, Value};
 
 /// Something that a program can read without a copy.
 ///
@@ -69,6 +69,12 @@ pub trait HostList {
     #[doc(hidden)]
     fn is_selection(&self) -> bool {
         false
+    }
+
+    /// A copy that is much quicker to read as a whole than the original, if the host can make one.
+    #[doc(hidden)]
+    fn copied(&self) -> Option<Value<'_>> {
+        None
     }
 
     /// Lets the engine recognize its own list, and read it without virtual calls.
@@ -138,6 +144,18 @@ pub trait HostMap {
     #[doc(hidden)]
     fn has_computed_keys(&self) -> bool {
         self.stored().is_some_and(|stored| stored.has_computed_keys)
+    }
+
+    /// A copy that is much quicker to read as a whole than the original, if the host can make one.
+    #[doc(hidden)]
+    fn copied(&self) -> Option<Value<'_>> {
+        None
+    }
+
+    /// Whether the host knows that this context is plain data within `bounds`, so the engine need not look through it.
+    #[doc(hidden)]
+    fn is_within(&self, _bounds: &Bounds) -> bool {
+        false
     }
 
     /// Lets the engine recognize its own map, and read it without virtual calls.

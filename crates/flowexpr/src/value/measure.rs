@@ -25,6 +25,42 @@ pub(crate) struct Measure {
     pub depth: u8,
 }
 
+/// The most that a contract allows. A size is that of compact JSON.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Bounds {
+    /// The size of a context.
+    pub context_bytes: usize,
+    /// The size of a result. No value on the way to it has a lower bound.
+    pub result_bytes: usize,
+    /// The bytes in a string or a key.
+    pub text_bytes: usize,
+    /// The elements of a list.
+    pub list_length: usize,
+    /// The entries of a map.
+    pub map_length: usize,
+    /// The levels of lists and maps.
+    pub depth: usize,
+    /// The budget of a run.
+    pub fuel: usize,
+}
+
+impl Bounds {
+    /// Lists the bounds in the order of their fields.
+    pub(crate) fn to_data(self) -> Data {
+        let all = [
+            self.context_bytes,
+            self.result_bytes,
+            self.text_bytes,
+            self.list_length,
+            self.map_length,
+            self.depth,
+            self.fuel,
+        ];
+        Data::list(all.map(|bound| Data::from(bound as u64)).to_vec())
+    }
+}
+
 /// Converts `count` to a smaller integer type, saturating at `max`.
 fn narrow<T: TryFrom<usize>>(count: usize, max: T) -> T {
     count.try_into().unwrap_or(max)

@@ -62,6 +62,7 @@ pub use list::List;
 pub(crate) use list::{ListBuilder, Tuple};
 pub use map::Map;
 pub(crate) use map::{MapBuilder, with_entries};
+pub use measure::Bounds;
 pub(crate) use measure::Measure;
 pub use number::BigInt;
 pub(crate) use number::{

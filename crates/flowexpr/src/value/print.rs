@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use super::json::plain_prefix;
-use super::{Answer, Data, Decimal, Map, Opaque, Operation, Value, whole};
+use super::{Answer, Data, Decimal, HostList, HostMap, Map, Opaque, Operation, Value, whole};
 use crate::base::limits::Limits;
 use crate::error::Error;
 use crate::value::meter::Meter;
@@ -166,6 +166,12 @@ impl<'p, 'm> Printer<'p, 'm> {
 
     fn value_at(&mut self, depth: usize, value: Value<'_>) -> Result<(), Error> {
         self.pay(1)?;
+        let copy = match value {
+            Value::List(list) => list.host().and_then(HostList::copied),
+            Value::Map(map) => map.host().and_then(HostMap::copied),
+            _ => None,
+        };
+        let value = copy.unwrap_or(value);
         match value {
             Value::Opaque(object) if self.style.follows_host => {
                 self.object(depth, object, Operation::Repr)?

@@ -12,7 +12,9 @@ use crate::base::suggest::Hint;
 use crate::error::{Error, Phase};
 use crate::runtime::Scratch;
 use crate::syntax::language::Gate;
-use crate::value::{AnyRef, Data, HostMap, Key, List, Map, Measure, Value, with_values};
+use crate::value::{
+    AnyRef, Bounds, Data, HostMap, Key, List, Map, Measure, Projection, Value, with_values,
+};
 
 /// One of the contract's upper bounds.
 #[derive(Clone, Copy)]
@@ -239,6 +241,15 @@ pub(super) fn entries_in_byte_order(map: Map<'_>) -> Vec<(&str, Value<'_>)> {
 /// The engine calls these checks before and after each run.
 pub(super) static GATE: Gate = Gate {
     usual_fuel: 10_000,
+    bounds: Bounds {
+        context_bytes: ENV_BYTES.max,
+        result_bytes: OUTPUT_BYTES.max,
+        text_bytes: STRING_BYTES.max,
+        list_length: LIST_LEN.max,
+        map_length: OBJECT_KEYS.max,
+        depth: VALUE_DEPTH.max,
+        fuel: BUDGET.max,
+    },
     passes,
     admit,
     release: |&result| OUTPUT_BYTES.check_size(result),
@@ -263,22 +274,33 @@ fn passes(env: &Data, names: &[Key], fuel: u64) -> bool {
 }
 
 /// Checks a context, the `names` that it must have and the budget. Returns the context to run on, which is a copy if
-/// the original is the host's.
+/// the original is the host's: of all of it, or of the `projection` if the host vouches for the bounds.
 fn admit<'a>(
     context: AnyRef<'a>,
     names: &[Key],
+    projection: &Projection,
     fuel: u64,
     scratch: &'a Scratch,
 ) -> Result<AnyRef<'a>, Error> {
     let roots = context.value().map()?;
-    OBJECT_KEYS.check(roots.len())?;
+    let is_vouched = roots
+        .host()
+        .is_some_and(|host| host.is_within(&GATE.bounds));
+    if !is_vouched {
+        OBJECT_KEYS.check(roots.len())?;
+    }
     let context = match roots.host() {
         Some(host) if host.stored().is_none() => {
             let mut copier = ContextCopier {
                 arena: scratch.arena(),
                 room: ENV_BYTES.max,
             };
-            AnyRef::Value(copier.copy(context.value(), 0)?)
+            let needed = if is_vouched {
+                projection
+            } else {
+                Projection::whole()
+            };
+            AnyRef::Value(copier.select(context.value(), needed, 0)?)
         }
         _ => context,
     };
@@ -316,6 +338,28 @@ struct ContextCopier<'a> {
 
 impl<'a> ContextCopier<'a> {
     #[inline(always)]
+    /// Copies `value`, but of a map only the entries that are `needed`.
+    fn select(
+        &mut self,
+        value: Value<'a>,
+        needed: &Projection,
+        depth: usize,
+    ) -> Result<Value<'a>, Error> {
+        let (Value::Map(map), false, None) = (value, needed.whole, &needed.items) else {
+            return self.copy(value, depth);
+        };
+        let mut entries = bumpalo::collections::Vec::new_in(self.arena);
+        for (key, needed) in needed.keys.iter() {
+            if let Some(item) = map.get(key) {
+                entries.push((
+                    &*self.arena.alloc_str(key),
+                    self.select(item, needed, depth + 1)?,
+                ));
+            }
+        }
+        Ok(Value::Map(Map::of(entries.into_bump_slice(), self.arena)))
+    }
+
     fn copy(&mut self, value: Value<'a>, depth: usize) -> Result<Value<'a>, Error> {
         match value {
             Value::List(list) => self.list(list, depth).map(Value::List),

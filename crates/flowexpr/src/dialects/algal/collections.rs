@@ -13,6 +13,7 @@ use super::{CANONICAL, canonical_order};
 use crate::error::{Error, ErrorKind};
 use crate::ir::Link;
 use crate::ir::function::Function;
+use crate::ir::portable::Portable;
 use crate::runtime::{Evaluated, Machine};
 use crate::stdlib::Distinct;
 use crate::value::{List, Map, MapBuilder, VALUE_WEIGHT, Value, with_values};
@@ -23,10 +24,12 @@ pub(super) const OPS: &[Function] = &[
         items.iter().try_for_each(|&item| bounds::check_nesting(item))?;
         Ok(Value::List(List::of(items, m.arena())))
     })
+    .ported_as(Portable::List)
     .typed(&["T... -> list[T]"])
     .described("Its arguments, of which there may be none, as a list.")
     .shown_by(r#"["list", 1, ["add", 1, 1]]"#, "[1,2]"),
     op!("len", 1..=1, |_, args| Ok(Value::Int(args.first().list()?.len() as i64)))
+        .ported_as(Portable::ListLength)
         .typed(&["list[T] -> number"])
         .described("The number of elements.")
         .shown_by(r#"["len", ["list"]]"#, "0"),
@@ -54,6 +57,7 @@ let count = args.eval(m, 1)?.index()?;
         let list = args.first().list()?;
         list_of(m, list.len(), |items| list.copy_reversed_to(items))
     })
+    .ported_as(Portable::Reverse)
     .typed(&["list[T] -> list[T]"])
     .described("The elements, last first.")
     .shown_by(r#"["reverse", ["list", 7, 8]]"#, "[8,7]"),
@@ -81,6 +85,7 @@ let sought = args.eval(m, 1)?.value;
         });
         Ok(Value::Bool(false))
     })
+    .ported_as(Portable::HasElement)
     .typed(&["list[T], sought: U -> bool"])
     .described("Whether an element equals `sought`.")
     .shown_by(r#"["contains", ["list", 7], 7]"#, "true"),
@@ -145,7 +150,9 @@ let mut are_computed = false;
 ];
 
 /// This builds an object of the program. Its link has the fields as arguments and their keys as names, in byte order.
-pub(super) static OBJECT: Function = Function::lazy("{}", (0, MANY), &object).costs(0);
+pub(super) static OBJECT: Function = Function::lazy("{}", (0, MANY), &object)
+    .costs(0)
+    .ported_as(Portable::Record);
 
 #[inline(always)]
 fn object<'a>(m: &mut Machine<'a>, _: &Value<'a>, link: &'a Link) -> Evaluated<'a> {

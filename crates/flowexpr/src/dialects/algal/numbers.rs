@@ -5,6 +5,7 @@ use super::errors::{with_op, with_op_and_reason};
 use super::operands::{MANY, OpArgs, op};
 use crate::error::Error;
 use crate::ir::function::{Arithmetic, Function};
+use crate::ir::portable::Portable;
 use crate::runtime::numbers::{division_by_zero, finite};
 use crate::runtime::{Evaluated, Machine};
 use crate::value::Value;
@@ -60,36 +61,42 @@ pub(super) const OPS: &[Function] = &[
     op!("min", 1..=MANY, |m, args| Ok(Value::Float(
         args.reduce_numbers(m, f64::min)?
     )))
+    .ported_as(Portable::Least)
     .typed(ANY)
     .described("The least.")
     .shown_by(r#"["min", 2, 1]"#, "1"),
     op!("max", 1..=MANY, |m, args| Ok(Value::Float(
         args.reduce_numbers(m, f64::max)?
     )))
+    .ported_as(Portable::Greatest)
     .typed(ANY)
     .described("The greatest.")
     .shown_by(r#"["max", 2, 1]"#, "2"),
     op!("neg", 1..=1, |_, args| Ok(Value::Float(
         -args.first().number()?
     )))
+    .ported_as(Portable::Negate)
     .typed(ONE)
     .described("With the other sign.")
     .shown_by(r#"["neg", 2]"#, "-2"),
     op!("abs", 1..=1, |_, args| Ok(Value::Float(
         args.first().number()?.abs()
     )))
+    .ported_as(Portable::Abs)
     .typed(ONE)
     .described("Without its sign.")
     .shown_by(r#"["abs", -2]"#, "2"),
     op!("floor", 1..=1, |_, args| Ok(Value::Float(
         args.first().number()?.floor()
     )))
+    .ported_as(Portable::Floor)
     .typed(ONE)
     .described("Rounded down.")
     .shown_by(r#"["floor", 2.7]"#, "2"),
     op!("ceil", 1..=1, |_, args| Ok(Value::Float(
         args.first().number()?.ceil()
     )))
+    .ported_as(Portable::Ceil)
     .typed(ONE)
     .described("Rounded up.")
     .shown_by(r#"["ceil", 2.1]"#, "3"),
@@ -101,6 +108,7 @@ pub(super) const OPS: &[Function] = &[
             number.floor()
         }))
     })
+    .ported_as(Portable::Round)
     .typed(ONE)
     .described("The nearest whole number; a half goes up.")
     .shown_by(r#"["round", -2.5]"#, "-2"),
@@ -118,6 +126,7 @@ pub(super) const OPS: &[Function] = &[
         }
         Ok(Value::Float(number.clamp(low, high)))
     })
+    .ported_as(Portable::Clamp)
     .typed(&["number, low: number, high: number -> number"])
     .described("The nearest number from `low` to `high`.")
     .shown_by(r#"["clamp", 12, 1, 10]"#, "10"),

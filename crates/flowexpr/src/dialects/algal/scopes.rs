@@ -4,6 +4,8 @@ use super::bounds::{self, SizeCounter};
 use super::errors::{self, truth};
 use super::operands::{MANY, OpArgs, as_index, op};
 use crate::ir::function::Function;
+use crate::ir::portable::Absence;
+use crate::ir::portable::Portable;
 use crate::ir::{Access, Expr};
 use crate::runtime::fast::elements::ElementTest;
 use crate::runtime::fast::formula::run_loop;
@@ -16,6 +18,7 @@ pub(super) const OPS: &[Function] = &[
         m.bind(args.link.slot(), AnyRef::Value(*args.input));
         m.eval(body(args))
     })
+    .ported_as(Portable::Let)
     .typed(&["name, value: T, body: U -> U"])
     .described("The value of `body`, in which `name` is `value`.")
     .shown_by(r#"["let", "x", 2, ["mul", ["get", "x"], 3]]"#, "6"),
@@ -41,6 +44,7 @@ let mut counter = SizeCounter::new();
         Ok(Value::List(List::of(results, m.arena())))
     })
     .per_element()
+    .ported_as(Portable::Map)
     .typed(&["list[T], name, body: U -> list[U]"])
     .described("The value of `body` for each element, which is called `name`.")
     .shown_by(r#"["map", ["list", 1, 2], "x", ["neg", ["get", "x"]]]"#, "[-1,-2]"),
@@ -57,6 +61,7 @@ let mut counter = SizeCounter::new();
         Ok(kept.finish())
     })
     .per_element()
+    .ported_as(Portable::Where)
     .typed(&["list[T], name, body: bool -> list[T]"])
     .described("The elements for which `body` is true.")
     .shown_by(r#"["filter", ["list", 1, 2], "x", ["gt", ["get", "x"], 1]]"#, "[2]"),
@@ -82,6 +87,7 @@ let mut total = args.eval(m, 1)?.value;
         Ok(total)
     })
     .per_element()
+    .ported_as(Portable::Fold)
     .typed(&["list[T], first: U, total, element, body: U -> U"])
     .described("Starts from `first`, and for each element in turn replaces the total by `body`. `total` and `element` are names.")
     .shown_by(r#"["fold", ["list", 1, 2], 0, "sum", "x", ["add", ["get", "sum"], ["get", "x"]]]"#, "3"),
@@ -106,7 +112,8 @@ pub(super) static ACCESS: Access = Access::new(|_, stuck| match &stuck.path.keys
         .at(name.span)
         .into()),
     _ => Ok(Value::Null),
-});
+})
+.giving(Absence::Null);
 
 /// This is a `get` with a literal name and steps that are not all literal. Its input is the value of the name.
 pub(super) static GET_STEPS: Function = op!("get", 1..=MANY, |m, args| follow(
@@ -115,7 +122,8 @@ pub(super) static GET_STEPS: Function = op!("get", 1..=MANY, |m, args| follow(
     *args.input,
     args.link.args.len()
 ))
-.following_keys();
+.following_keys()
+.ported_as(Portable::IndexOrNull);
 
 /// This is a `get` with a computed name, which is its input. Its link holds the names of the binders in scope. Its last
 /// argument is never evaluated: it stands for the whole context, so that the analyses know that it may be read.

@@ -8,6 +8,7 @@ use super::operands::{MANY, OpArgs, Operand, op};
 use crate::error::Error;
 use crate::ir::Op;
 use crate::ir::function::{Affix, Function, Intrinsic};
+use crate::ir::portable::Portable;
 use crate::runtime::{Evaluated, Machine, Stop};
 use crate::stdlib::strings::{self, pieces_of};
 use crate::value::{Data, ListBuilder, ToValue, Value, key_order};
@@ -19,10 +20,12 @@ pub(super) const OPS: &[Function] = &[
     op!("slen", 1..=1, |_, args| Ok(Value::Int(
         key_order::utf16_length(args.first().string()?) as i64
     )))
+    .ported_as(Portable::TextUnits)
     .typed(&["string -> number"])
     .described("The number of UTF-16 code units.")
     .shown_by(r#"["slen", "😀"]"#, "2"),
     op!("sconcat", 1..=MANY, |m, args| concatenate(m, args))
+        .ported_as(Portable::Concatenate)
         .typed(&["string... -> string"])
         .described("The strings, one after another.")
         .shown_by(r#"["sconcat", "a", "b"]"#, "\"ab\""),
@@ -71,6 +74,7 @@ pub(super) const OPS: &[Function] = &[
         args,
         str::make_ascii_uppercase
     ))
+    .ported_as(Portable::AsciiUpper)
     .typed(ONE)
     .described("With `A` to `Z` for `a` to `z`.")
     .shown_by(r#"["upper", "aé"]"#, "\"Aé\""),
@@ -79,12 +83,14 @@ pub(super) const OPS: &[Function] = &[
         args,
         str::make_ascii_lowercase
     ))
+    .ported_as(Portable::AsciiLower)
     .typed(ONE)
     .described("With `a` to `z` for `A` to `Z`.")
     .shown_by(r#"["lower", "AÉ"]"#, "\"aÉ\""),
     op!("trim", 1..=1, |m, args| Ok(Value::Str(
         charged_input(m, args)?.trim_matches(|next| matches!(next, ' ' | '\t'..='\r'))
     )))
+    .ported_as(Portable::Trim)
     .typed(ONE)
     .described("Without ASCII white space at either end.")
     .shown_by(r#"["trim", " a\n"]"#, "\"a\""),
@@ -93,18 +99,21 @@ pub(super) const OPS: &[Function] = &[
         args,
         |text, part| text.contains(part)
     ))
+    .ported_as(Portable::HasPart)
     .typed(TEST)
     .described("Whether `part` is in it.")
     .shown_by(r#"["scontains", "abc", "b"]"#, "true"),
     op!("starts", 2..=2, |m, args| search(m, args, |text, part| {
         Affix::Prefix.is_in(text, part)
     }))
+    .ported_as(Portable::Prefix)
     .typed(TEST)
     .described("Whether it begins with `part`.")
     .shown_by(r#"["starts", "abc", "b"]"#, "false"),
     op!("ends", 2..=2, |m, args| search(m, args, |text, part| {
         Affix::Suffix.is_in(text, part)
     }))
+    .ported_as(Portable::Suffix)
     .typed(TEST)
     .described("Whether it ends with `part`.")
     .shown_by(r#"["ends", "abc", "c"]"#, "true"),

@@ -2,6 +2,8 @@
 
 use crate::error::ErrorKind;
 use crate::ir::function::{Arithmetic, DataFlow, Function, Intrinsic, Relation};
+use crate::ir::portable::Absence;
+use crate::ir::portable::Portable;
 use crate::ir::{Access, Connective, Link};
 use crate::runtime::{Evaluated, Lookup, Machine, Miss, Stuck, only_bools};
 use crate::stdlib::{arithmetic, order};
@@ -53,7 +55,8 @@ pub(super) static ADD: Function = arithmetic!(
         "timestamp|string, duration -> timestamp",
         "duration, timestamp|string -> timestamp",
     ]
-);
+)
+.ported_as(Portable::Plus);
 pub(super) static SUBTRACT: Function = arithmetic!(
     "-",
     Subtract,
@@ -121,6 +124,7 @@ pub(super) static IN: Function = Function::binary("in", &|m, &item, &container| 
     )?))
 })
 .acts_as(Intrinsic::Member(Relation::Equal))
+.ported_as(Portable::In)
 .typed(&["T, list[U] -> bool", "string, string|map[U] -> bool"]);
 pub(super) static NOT_IN: Function = Function::binary("not in", &|m, &item, &container| {
     Ok(Value::Bool(!order::contains(
@@ -131,6 +135,7 @@ pub(super) static NOT_IN: Function = Function::binary("not in", &|m, &item, &con
     )?))
 })
 .acts_as(Intrinsic::Member(Relation::Unequal))
+.ported_as(Portable::NotIn)
 .typed(&["T, list[U] -> bool", "string, string|map[U] -> bool"]);
 
 pub(super) static NOT: Function = Function::unary("not", &|_, &input| {
@@ -144,10 +149,13 @@ pub(super) static NEGATE: Function = Function::unary("-", &|_, &input| {
     })?)
 })
 .acts_as(Intrinsic::Negate)
+.ported_as(Portable::Negate)
 .typed(&["int -> int", "float -> float", "duration -> duration"]);
 
-pub(super) static INDEX: Function = Function::lazy("[]", (1, 1), &index).flows(DataFlow::Index);
-pub(super) static ACCESS: Access = Access::new(stuck);
+pub(super) static INDEX: Function = Function::lazy("[]", (1, 1), &index)
+    .flows(DataFlow::Index)
+    .ported_as(Portable::Index);
+pub(super) static ACCESS: Access = Access::new(stuck).giving(Absence::Miss);
 
 /// Whether a failed lookup is a missing key, which `default` can catch, instead of a key of the wrong type.
 fn is_miss(within: Value<'_>, by_name: bool) -> bool {

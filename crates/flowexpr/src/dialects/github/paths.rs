@@ -8,6 +8,7 @@ use super::identity;
 use crate::base::span::Span;
 use crate::error::Error;
 use crate::ir::function::{DataFlow, Function, Purity};
+use crate::ir::portable::Absence;
 use crate::ir::{Access, Expr, Link};
 use crate::runtime::{Evaluated, Machine, Stuck};
 use crate::value::case::{self, FREELY_SEARCHED};
@@ -21,6 +22,7 @@ pub const ROOTS: [&str; 12] = [
 
 static LOOSE: Access = Access {
     is_loose: true,
+    absence: Absence::NullInAnyCase,
     ..Access::new(|m, stuck| go_on(m, stuck, false))
 };
 

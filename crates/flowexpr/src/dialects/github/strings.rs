@@ -14,6 +14,7 @@ use super::tokens::{self, Quoting};
 use crate::base::span::Span;
 use crate::error::{Error, ErrorKind};
 use crate::ir::function::{Function, Intrinsic};
+use crate::ir::portable::Portable;
 use crate::ir::{Chain, Expr, Link, Op};
 use crate::syntax::{Compiler, Cursor, TextBuilder};
 use crate::value::{Data, Value, key_order};
@@ -32,6 +33,7 @@ static TEXT_FIELD: Function = Function::unary("", &|m, &value| {
     Ok(Value::Str(text_of(m, value)?))
 })
 .acts_as(Intrinsic::ImplicitAccessor)
+.ported_as(Portable::KeepText)
 .typed(&["T -> string"]);
 
 /// Returns the bytes of each `${{ … }}` in `text`, braces included. One that is not closed is the error, with its start.

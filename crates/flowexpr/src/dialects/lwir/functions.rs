@@ -7,6 +7,7 @@ use super::{CANONICAL, STYLE, date};
 use crate::error::Error;
 use crate::ir::Link;
 use crate::ir::function::{DataFlow, Function, Intrinsic, TextEffect};
+use crate::ir::portable::Portable;
 use crate::runtime::{Done, Evaluated, Machine, Stop};
 use crate::stdlib::strings::recase;
 use crate::value::print::labelled_digest;
@@ -16,6 +17,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     Function::rescue("coalesce", (1, usize::MAX), coalesce)
         .acts_as(Intrinsic::Default)
         .flows(DataFlow::Fallback)
+        .ported_as(Portable::Coalesce)
         .typed(&["T|null, others: U... -> T|U"])
         .described("The first argument that has a value and is not null. One that is missing or not ready is passed over. If none is left, no value.")
         .shown_by("coalesce(input.name, 'anonymous')", "\"anonymous\""),
@@ -29,14 +31,17 @@ pub(super) const FUNCTIONS: &[Function] = &[
     })
     .acts_as(Intrinsic::Length)
         .flows(DataFlow::Size)
+    .ported_as(Portable::LengthInUnits)
     .typed(&["string|list[T]|map[T] -> int"])
     .described("The number of UTF-16 code units, elements or keys.")
     .shown_by("len('😀')", "2"),
     Function::unary("lower", &|m, &input| scalar_text(m, input).and_then(|text| recase(m, text, str::make_ascii_lowercase, str::to_lowercase)))
+        .ported_as(Portable::Lower)
         .typed(&["scalar -> string"])
         .described("The text of a scalar, in lower case.")
         .shown_by("lower('YES')", "\"yes\""),
     Function::unary("upper", &|m, &input| scalar_text(m, input).and_then(|text| recase(m, text, str::make_ascii_uppercase, str::to_uppercase)))
+        .ported_as(Portable::Upper)
         .typed(&["scalar -> string"])
         .described("The text of a scalar, in upper case.")
         .shown_by("upper(null)", "\"NULL\""),
@@ -44,6 +49,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
         Value::Absent => Ok(input),
         _ => m.scratch.write(|out| Ok(m.printer(out, &STYLE).value(input)?)),
     })
+    .ported_as(Portable::Json)
     .typed(&["T -> string"])
     .described("What `JSON.stringify` writes. No value stays no value.")
     .shown_by("json('a')", r#""\"a\"""#),

@@ -8,17 +8,19 @@ use crate::base::key_path::{KeyPath, Segment};
 use crate::base::span::Span;
 use crate::error::ErrorKind;
 use crate::ir::function::{DataFlow, Function, Intrinsic};
+use crate::ir::portable::Absence;
 use crate::ir::{Access, Expr, Link};
 use crate::runtime::{Evaluated, Machine, Miss, Stop, Stuck};
 use crate::value::{Key, List, Map, Value, position_in};
 
 /// This is the access for every path outside `steps`.
-static PLAIN: Access = Access::new(stuck_in_data);
+static PLAIN: Access = Access::new(stuck_in_data).giving(Absence::Miss);
 /// This is the access for `steps.ID.output`, which is a plain path whenever it has a value.
 static OUTPUT: Access = Access {
     stuck: stuck_in_output,
     detours: to_visits,
     is_loose: false,
+    absence: Absence::Miss,
 };
 /// This is the access for `steps.ID` before any other accessor.
 static ENTRY: Access = Access::new(|_, _| Ok(Value::Absent));

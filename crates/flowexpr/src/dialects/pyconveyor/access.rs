@@ -7,6 +7,7 @@ use crate::base::span::Span;
 use crate::base::suggest;
 use crate::error::{Error, ErrorKind};
 use crate::ir::function::{DataFlow, Function};
+use crate::ir::portable::{Absence, Portable};
 use crate::ir::{Access, Link};
 use crate::runtime::{Evaluated, Lookup, Machine, Stuck};
 use crate::value::{Key, List, Map, Tuple, Value, position_in};
@@ -25,10 +26,17 @@ const fn access_rules<const STRICT: bool>() -> AccessRules {
             is_loose: false,
             stuck: stuck::<STRICT>,
             detours: if STRICT { detours } else { |_| Vec::new() },
+            absence: if STRICT {
+                Absence::Unknown
+            } else {
+                Absence::Null
+            },
         },
         attribute: Function::lazy(".", (1, 1), &select_by_link::<STRICT, true>)
             .flows(DataFlow::Index),
-        item: Function::lazy("[]", (1, 1), &select_by_link::<STRICT, false>).flows(DataFlow::Index),
+        item: Function::lazy("[]", (1, 1), &select_by_link::<STRICT, false>)
+            .flows(DataFlow::Index)
+            .ported_as(Portable::IndexOrNull),
         slice: Function::eager("[:]", (3, 3), &slice::<STRICT>).flows(DataFlow::Sublist),
     }
 }

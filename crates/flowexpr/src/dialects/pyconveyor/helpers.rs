@@ -1,6 +1,7 @@
 //! Defines the three functions that an expression may call, which pyconveyor calls helpers.
 
 use crate::ir::function::{DataFlow, Function, Intrinsic};
+use crate::ir::portable::Portable;
 use crate::runtime::{Evaluated, Machine};
 use crate::value::{Answer, ListBuilder, Operation, Value};
 
@@ -14,6 +15,7 @@ pub(super) const FIRST_NON_NONE: Function =
     })
     .acts_as(Intrinsic::Default)
     .flows(DataFlow::Fallback)
+    .ported_as(Portable::FirstNotNull)
     .typed(&["T, others: U... -> T|U"])
     .described("The first argument that is not `None`, or else `None`. All of them are evaluated.")
     .shown_by("first_non_none(ctx.title, 0, 1)", "0");
@@ -33,6 +35,7 @@ pub(super) const ACTIVE_MODELS: Function = Function::unary("active_models", &|m,
 pub(super) const LEN: Function = Function::unary("len", &length)
     .acts_as(Intrinsic::Length)
     .flows(DataFlow::Size)
+    .ported_as(Portable::Length)
     .typed(&["string|list[T]|map[T]|null -> int"])
     .described("The number of code points, elements or keys. `None` has none.")
     .shown_by("len(ctx.documents)", "0");

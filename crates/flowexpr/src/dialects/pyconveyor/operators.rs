@@ -6,6 +6,7 @@ use super::objects::{self, Compared, Tested, truth};
 use crate::error::Error;
 use crate::ir::call::Call;
 use crate::ir::function::{Function, Intrinsic, Relation};
+use crate::ir::portable::Portable;
 use crate::ir::{Connective, Link};
 use crate::runtime::{Evaluated, Machine};
 use crate::stdlib::order::unordered;
@@ -46,11 +47,13 @@ pub(super) const GREATER: Function = comparison!(">", Greater);
 pub(super) const AT_LEAST: Function = comparison!(">=", AtLeast);
 pub(super) const IN: Function =
     comparison!("in", |m, item, container| contains(m, container, item)?)
-        .acts_as(Intrinsic::Member(Relation::Equal));
+        .acts_as(Intrinsic::Member(Relation::Equal))
+        .ported_as(Portable::In);
 pub(super) const NOT_IN: Function = comparison!("not in", |m, item, container| !contains(
     m, container, item
 )?)
-.acts_as(Intrinsic::Member(Relation::Unequal));
+.acts_as(Intrinsic::Member(Relation::Unequal))
+.ported_as(Portable::NotIn);
 pub(super) const IS: Function = comparison!("is", |m, left, right| is(m, left, right)?);
 pub(super) const IS_NOT: Function = comparison!("is not", |m, left, right| !is(m, left, right)?);
 pub(super) static IS_NONE: Function =
