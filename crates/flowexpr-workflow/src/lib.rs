@@ -24,7 +24,8 @@
         feature = "lemonade",
         feature = "algal",
         feature = "lwir",
-        feature = "pyconveyor"
+        feature = "pyconveyor",
+        feature = "github"
     )),
     allow(dead_code, unused_imports)
 )]

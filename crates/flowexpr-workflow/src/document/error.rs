@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use flowexpr::{Diagnostic, ErrorKind, KeyPath, Severity};
+use flowexpr::{Diagnostic, ErrorKind, KeyPath, Segment, Severity};
 
 /// A fault in a file's encoding, syntax or size. Its message quotes keys, but never values.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,11 +17,12 @@ pub struct ReadError {
     pub help: Option<&'static str>,
     /// The faulty bytes in the file's decoded text.
     pub span: Range<usize>,
-    /// The faulty value's place in the tree; empty if no tree could be built.
+    /// The faulty value's place in the tree, where that is known.
     pub path: KeyPath,
 }
 
 const LONE_SURROGATE: &str = "this escape is half of a surrogate pair, which is no character";
+const REPEATED_KEY: &str = "appears twice in one map";
 
 impl ReadError {
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>, span: Range<usize>) -> Self {
@@ -49,6 +50,18 @@ impl ReadError {
     pub(crate) fn with_help(mut self, help: impl Into<Option<&'static str>>) -> Self {
         self.help = help.into();
         self
+    }
+
+    pub(crate) fn repeated_key(name: &str, span: Range<usize>) -> Self {
+        let shown = &name[..name.floor_char_boundary(64)];
+        Self {
+            path: KeyPath(vec![Segment::Key(name.to_owned())]),
+            ..Self::syntax(format!("the key {shown:?} {REPEATED_KEY}"), span)
+        }
+    }
+
+    pub(crate) fn is_repeated_key(&self) -> bool {
+        self.message.ends_with(REPEATED_KEY)
     }
 
     pub(crate) fn limit(message: impl Into<String>, span: Range<usize>) -> Self {

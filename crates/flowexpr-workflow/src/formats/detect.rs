@@ -189,17 +189,15 @@ fn parse(
 ) -> Result<Document, Vec<Finding>> {
     Document::parse(text, profile.bounded(format.options(text))).map_err(|error| {
         let conventions = format.conventions();
-        let code = match error.kind {
-            ErrorKind::Limit => LIMIT.code,
-            _ if error.is_lone_surrogate() => format.lone_surrogate_code(),
-            _ => conventions.unreadable,
+        let top = KeyPath::default();
+        let (code, path) = match (error.kind, format.repeated_key_code()) {
+            (ErrorKind::Limit, _) => (LIMIT.code, &top),
+            (_, Some(code)) if error.is_repeated_key() => (code, &error.path),
+            _ if error.is_lone_surrogate() => (format.lone_surrogate_code(), &top),
+            _ => (conventions.unreadable, &top),
         };
-        vec![Finding::unreadable(
-            code,
-            &error,
-            text,
-            (conventions.spell)(&KeyPath::default()),
-        )]
+        let path = (conventions.spell)(path);
+        vec![Finding::unreadable(code, &error, text, path)]
     })
 }
 

@@ -11,6 +11,8 @@ pub(crate) mod workflow;
 #[cfg(feature = "algal")]
 mod algal;
 mod flow;
+#[cfg(feature = "github")]
+mod github;
 #[cfg(feature = "lemonade")]
 mod lemonade;
 #[cfg(feature = "lwir")]
@@ -38,7 +40,8 @@ static FORMATS: &[&dyn WorkflowFormat] = &[
             feature = "lemonade",
             feature = "algal",
             feature = "lwir",
-            feature = "pyconveyor"
+            feature = "pyconveyor",
+            feature = "github"
         ))
     ))]
     &flow::FlowFormat(Dialect::Flow),
@@ -48,7 +51,8 @@ static FORMATS: &[&dyn WorkflowFormat] = &[
             feature = "lemonade",
             feature = "algal",
             feature = "lwir",
-            feature = "pyconveyor"
+            feature = "pyconveyor",
+            feature = "github"
         ))
     ))]
     &flow::FlowFormat(Dialect::FlowCore),
@@ -60,6 +64,8 @@ static FORMATS: &[&dyn WorkflowFormat] = &[
     &lwir::LwirFormat,
     #[cfg(feature = "pyconveyor")]
     &pyconveyor::PyconveyorFormat,
+    #[cfg(feature = "github")]
+    &github::GithubFormat,
 ];
 
 /// Finds the step that a task's id belongs to. If no run can have that task, the error may say which ids there are.
@@ -76,6 +82,11 @@ pub(crate) trait WorkflowFormat: Sync {
     /// The code for JSON with half of a surrogate pair, which JavaScript can read and we cannot.
     fn lone_surrogate_code(&self) -> &'static str {
         self.conventions().unreadable
+    }
+
+    /// The code for a key that appears twice in one map, if the format's own system reports that at the key's path.
+    fn repeated_key_code(&self) -> Option<&'static str> {
+        None
     }
 
     /// Its own rules. Those that formats share are in [`crate::lint::rules`].

@@ -255,12 +255,13 @@ impl Caret {
                            symbol,
                        }| {
             let name = names.get(&symbol.path).copied();
-            name.is_none_or(|name| name.is_readable)
-                .then(|| Completion {
-                    span: self.in_file(span),
-                    insert: self.escaped(insert),
-                    symbol: named(symbol, name),
-                })
+            let is_unavailable = symbol.kind == SymbolKind::Function
+                && self.view.unavailable_functions.contains(&&*symbol.label);
+            (name.is_none_or(|name| name.is_readable) && !is_unavailable).then(|| Completion {
+                span: self.in_file(span),
+                insert: self.escaped(insert),
+                symbol: named(symbol, name),
+            })
         };
         offered.into_iter().filter_map(in_file).collect()
     }

@@ -85,6 +85,7 @@ pub(crate) struct Diagnostics<'d> {
     warnings: Vec<Finding>,
     /// How many findings did not fit.
     omitted: usize,
+    hints_left: usize,
     /// The last finding that was silenced or omitted. It is kept because the caller gets a reference to add help to.
     discarded: Option<Finding>,
     /// The offset map of the last string that a finding pointed into, with that string's span. One long string may have
@@ -106,6 +107,7 @@ impl<'d> Diagnostics<'d> {
             errors: Vec::new(),
             warnings: Vec::new(),
             omitted: 0,
+            hints_left: MOST_FINDINGS,
             discarded: None,
             offsets: None,
         }
@@ -340,6 +342,17 @@ impl<'d> Diagnostics<'d> {
         } else {
             Hint::nearest(name, candidates)
         }
+    }
+
+    /// As [`Hint::among`]. A file gets only as many of these as it can show findings, which bounds their cost.
+    pub fn hint<'c, I: Iterator<Item = &'c str>>(
+        &mut self,
+        name: &str,
+        plural: &str,
+        candidates: impl Fn() -> I,
+    ) -> Option<Hint> {
+        self.hints_left = self.hints_left.checked_sub(1)?;
+        Hint::among(name, plural, candidates)
     }
 
     /// How many errors have been reported so far, up to the most that are kept.

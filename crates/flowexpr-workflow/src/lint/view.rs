@@ -18,6 +18,8 @@ pub(crate) struct View {
     pub names: Vec<DefinedName>,
     /// Whether the expression is the JSON text of the value itself, and not the content of a string.
     pub is_json_program: bool,
+    /// The functions of the dialect that may not be called here.
+    pub unavailable_functions: Vec<&'static str>,
 }
 
 impl View {
@@ -27,6 +29,7 @@ impl View {
             assistant: Some(assistant.with_paths(names.iter().map(|name| name.path.clone()))),
             names,
             is_json_program: false,
+            unavailable_functions: Vec::new(),
         }
     }
 
@@ -36,6 +39,7 @@ impl View {
             assistant: None,
             names: steps.into_iter().collect(),
             is_json_program: false,
+            unavailable_functions: Vec::new(),
         }
     }
 }

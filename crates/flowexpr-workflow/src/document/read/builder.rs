@@ -7,6 +7,8 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use flowexpr::Segment;
+
 use super::Options;
 use super::mapping::OpenMap;
 use crate::document::error::ReadError;
@@ -223,12 +225,27 @@ impl<'t> Builder<'t> {
         parent.span.end = parent.span.end.max(node.span_in_parent().end);
         match &mut parent.children {
             Children::List(items) => items.push(node),
-            Children::Map(map) => {
-                height = height.saturating_sub(map.push(node, self.text, self.options)?)
-            }
+            Children::Map(map) => match map.push(node, self.text, self.options) {
+                Ok(vanished) => height = height.saturating_sub(vanished),
+                Err(error) => return Err(self.placed(error)),
+            },
         }
         parent.tallest_child = parent.tallest_child.max(height);
         Ok(())
+    }
+
+    /// Makes the path of a repeated key, which starts at the innermost open map, start at the root.
+    #[cold]
+    fn placed(&self, mut error: ReadError) -> ReadError {
+        if error.is_repeated_key() {
+            let segment = |open: &OpenCollection| match &open.children {
+                Children::List(items) => Segment::Index(items.len() as i64),
+                Children::Map(map) => Segment::Key(map.pending_key().unwrap_or_default().into()),
+            };
+            let outer = &self.open[..self.open.len() - 1];
+            error.path.0.splice(..0, outer.iter().map(segment));
+        }
+        error
     }
 
     /// Adds `size` to that of the tree, and fails if that passes a limit.

@@ -26,6 +26,11 @@ impl OpenMap {
         self.key.is_none()
     }
 
+    /// The name of the key whose value comes next, if that is a string.
+    pub fn pending_key(&self) -> Option<&str> {
+        self.key.as_ref()?.as_str()
+    }
+
     /// Takes the next key or value. It returns how many levels of the node's nesting vanish in this map, which for the
     /// value of a merge key is one or two.
     pub fn push(&mut self, node: Node, text: &str, options: Options) -> Result<usize, ReadError> {
@@ -59,11 +64,7 @@ impl OpenMap {
             .insert(Arc::clone(&name), Entry { key, value: node })
             .is_some();
         if repeated && !overrides_merge && !options.last_key_wins {
-            let shown = &name[..name.floor_char_boundary(64)];
-            return Err(ReadError::syntax(
-                format!("the key {shown:?} appears twice in one map"),
-                span,
-            ));
+            return Err(ReadError::repeated_key(&name, span));
         }
         Ok(0)
     }

@@ -38,6 +38,7 @@ pub(super) fn check<'d>(
             ports.map(|(port, site)| DefinedName::data(&[port], site.at_key().node.span(), true));
         diagnostics.show(&program, || View {
             is_json_program: true,
+            unavailable_functions: Vec::new(),
             ..View::of_expression(
                 Assistant::new(consumer.engine(), Mode::Expr),
                 ports.collect(),

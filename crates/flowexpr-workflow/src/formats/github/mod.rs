@@ -4,10 +4,14 @@
 
 mod check;
 mod local;
+#[allow(dead_code)]
 mod matrix;
+#[allow(dead_code)]
 mod model;
+#[allow(dead_code)]
 mod pattern;
 mod rules;
+#[allow(dead_code)]
 mod values;
 
 use std::sync::Arc;
@@ -38,6 +42,10 @@ impl WorkflowFormat for GithubFormat {
                 example: "${{ toJSON(value) }}",
             }),
         }
+    }
+
+    fn repeated_key_code(&self) -> Option<&'static str> {
+        Some(rules::STRUCTURE.code)
     }
 
     fn rules(&self) -> &'static [Rule] {

@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use flowexpr::Data;
+use flowexpr::internals::github::{holes, text};
+use flowexpr::{Data, ToValue};
 
 use crate::document::site::Site;
 
@@ -18,7 +19,7 @@ impl<'d> Literal<'d> {
         let text = match site.node.as_scalar()? {
             Data::Null => return None,
             Data::Str(text) => string_in_hole(text).map_or(Cow::Borrowed(&**text), Cow::Owned),
-            other => other.to_string().into(),
+            other => text(other.to_value()).into(),
         };
         Some(Self { text, site })
     }
@@ -42,33 +43,19 @@ pub(crate) fn has_hole(text: &str) -> bool {
     text.contains("${{")
 }
 
-/// Whether `text` is one hole with nothing around it, and so may give a value of any type.
-pub(crate) fn is_lone_hole(text: &str) -> bool {
-    lone_hole(text).is_some()
+/// Whether `text` has a hole, unless that is alone and holds only a string literal.
+pub(crate) fn has_expression(text: &str) -> bool {
+    has_hole(text) && string_in_hole(text).is_none()
 }
 
-/// The expression of a text that is one hole. A `}}` between single quotes does not end it.
-fn lone_hole(text: &str) -> Option<&str> {
-    let expression = text.strip_prefix("${{")?.strip_suffix("}}")?;
-    let mut outside_quotes = expression.split('\'').step_by(2);
-    outside_quotes
-        .all(|part| !part.contains("}}"))
-        .then_some(expression)
+/// Whether `text` is one hole with nothing around it, and so may give a value of any type.
+pub(crate) fn is_lone_hole(text: &str) -> bool {
+    text.starts_with("${{") && holes(text).next() == Some(Ok(0..text.len()))
 }
 
 /// The content of the string literal that is all of a lone hole.
 fn string_in_hole(text: &str) -> Option<String> {
-    let literal = lone_hole(text)?.trim();
+    let literal = text.strip_prefix("${{")?.strip_suffix("}}")?.trim();
     let content = literal.strip_prefix('\'')?.strip_suffix('\'')?;
     (!content.replace("''", "").contains('\'')).then(|| content.replace("''", "'"))
-}
-
-/// The form in which names are compared.
-pub(crate) fn fold(name: &str) -> String {
-    name.to_ascii_uppercase()
-}
-
-/// Whether two names differ at most in case.
-pub(crate) fn same_name(one: &str, other: &str) -> bool {
-    one.eq_ignore_ascii_case(other)
 }

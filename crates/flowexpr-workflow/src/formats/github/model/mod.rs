@@ -10,8 +10,10 @@ mod trigger;
 
 use std::collections::HashMap;
 
+use flowexpr::internals::github::fold;
+
 pub(super) use self::job::{Call, Job};
-pub(super) use self::literal::{Literal, fold, has_hole, is_lone_hole, same_name};
+pub(super) use self::literal::{Literal, has_expression, has_hole, is_lone_hole};
 pub(super) use self::step::{Step, StepKind, flatten};
 pub(super) use self::trigger::{Filter, Input, InputType, Output, Trigger};
 use crate::document::site::Site;
@@ -54,14 +56,16 @@ impl<'d> Workflow<'d> {
             name: Literal::at(top, "name"),
             env: top.given("env"),
             triggers: Trigger::read_all(top),
-            positions: positions.map(|(at, job)| (fold(job.id), at)).collect(),
+            positions: positions
+                .map(|(at, job)| (fold(job.id).into(), at))
+                .collect(),
             jobs,
         }
     }
 
     /// The position in `jobs` of the job with this id, in any case.
     pub fn position(&self, id: &str) -> Option<usize> {
-        self.positions.get(&fold(id)).copied()
+        self.positions.get(&*fold(id)).copied()
     }
 
     /// The positions of the jobs that `job` needs directly.
