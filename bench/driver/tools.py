@@ -29,13 +29,17 @@ def flowexpr() -> Path:
     return build(BENCH.parent, "flowexpr")
 
 
-def jq() -> Path:
-    """conda-forge's jq where it can be installed, since a system's own is often an old and slower one."""
-    prefix = WORK / "jq"
+def from_conda_forge(program: str) -> Path:
+    """conda-forge's build where it can be installed, since a system's own is often an old and slower one."""
+    prefix = WORK / program
     installer = next(filter(None, map(shutil.which, ["micromamba", "mamba", "conda"])), None)
-    if installer and not (prefix / "bin/jq").exists():
-        output_of(installer, "create", "--yes", "--quiet", "--prefix", prefix, "--channel", "conda-forge", "jq")
-    found = shutil.which(prefix / "bin/jq") or shutil.which("jq")
+    if installer and not (prefix / "bin" / program).exists():
+        output_of(installer, "create", "--yes", "--quiet", "--prefix", prefix, "--channel", "conda-forge", program)
+    found = shutil.which(prefix / "bin" / program) or shutil.which(program)
     if not found:
-        sys.exit("bench/run: this suite needs jq on PATH, or micromamba, mamba or conda to install it")
+        sys.exit(f"bench/run: this suite needs {program} on PATH, or micromamba, mamba or conda to install it")
     return Path(found)
+
+
+def jq() -> Path:
+    return from_conda_forge("jq")

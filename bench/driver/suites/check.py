@@ -2,17 +2,19 @@
 
 import json
 import shutil
+import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from .. import tools
-from ..report import Budget, Row, selected
+from .. import github_files, tools
+from ..report import Budget, Comparison, Row, selected
 
 FOLDER = "flowexpr check, 1,000 files of 50 steps"
 GROWTH = "flowexpr check, time for 10,000 steps over that for 1,000"
 LARGE = "flowexpr check, one file of 10,000 steps"
+PEER = "check of a repository with 1,000 GitHub workflows"
 RUNS = 7
 # Linear growth is 10 and quadratic growth 100. The rest is room for caches that the larger file no longer fits.
 MOST_GROWTH = 15
@@ -103,6 +105,34 @@ def pyconveyor(count: int) -> str:
     return "steps:\n  - {name: s0, type: transform, fn: 'tasks:start'}\n" + "".join(steps)
 
 
+def github(count: int) -> str:
+    """One job, in which each step reads the one before it."""
+    steps = (
+        f"      - id: s{at}\n"
+        f"        if: steps.s{at - 1}.outputs.score > 0.5 && github.ref == 'refs/heads/main'\n"
+        "        run: rate ${{ matrix.topic }} again\n"
+        '        env: {TRIES: "${{ vars.RETRIES }}"}\n'
+        for at in range(1, count)
+    )
+    job = "  rate:\n    runs-on: ubuntu-latest\n    strategy: {matrix: {topic: [a, b]}}\n    steps:\n"
+    return f"on: push\njobs:\n{job}      - {{id: s0, run: start}}\n" + "".join(steps)
+
+
+def github_needs(count: int) -> str:
+    """A chain of jobs with one step each."""
+    jobs = (
+        f"  j{at}:\n"
+        f"    needs: j{at - 1}\n"
+        f"    if: needs.j{at - 1}.outputs.score > 0.5\n"
+        "    runs-on: ubuntu-latest\n"
+        '    outputs: {score: "${{ steps.rate.outputs.score }}"}\n'
+        "    steps: [{id: rate, run: rate}]\n"
+        for at in range(1, count)
+    )
+    first = "  j0: {runs-on: ubuntu-latest, outputs: {score: 1}, steps: [run: start]}\n"
+    return "on: push\njobs:\n" + first + "".join(jobs)
+
+
 FORMATS: list[tuple[Callable[[int], str], str]] = [
     (flow, "yaml"),
     (flow_needs, "yaml"),
@@ -110,6 +140,8 @@ FORMATS: list[tuple[Callable[[int], str], str]] = [
     (algal, "json"),
     (lwir, "json"),
     (pyconveyor, "yaml"),
+    (github, "yml"),
+    (github_needs, "yml"),
 ]
 
 
@@ -123,6 +155,26 @@ def run(words: list[str]) -> Iterator[Row]:
             small, large = (milliseconds(flowexpr, write(steps), extension, 1) for steps in (1_000, 10_000))
             yield Budget(LARGE, name, large, limit=1_000, unit="ms")
             yield Budget(GROWTH, name, large / small, limit=MOST_GROWTH, unit="ratio")
+    if selected(words, PEER, "github"):
+        yield beside_actionlint(flowexpr)
+
+
+def beside_actionlint(flowexpr: Path) -> Comparison:
+    """Both use all cores, and take turns. flowexpr also checks the repository's one action."""
+    root = tools.WORK / "repository"
+    shutil.rmtree(root, ignore_errors=True)
+    github_files.write_repository(root, 1_000)
+    command: list[str | Path] = [tools.from_conda_forge("actionlint"), "-shellcheck=", "-pyflakes="]
+
+    def timed_actionlint() -> float:
+        start = time.perf_counter()
+        # A finding makes it exit with 1, which stops the run.
+        subprocess.run(command, cwd=root, check=True)
+        return (time.perf_counter() - start) * 1000
+
+    rounds = [(timed_check(flowexpr, root, 1_001), timed_actionlint()) for _ in range(RUNS)]
+    ours, theirs = map(min, zip(*rounds, strict=True))
+    return Comparison(PEER, "github", ours, {"actionlint": theirs}, target=3, unit="ms")
 
 
 def milliseconds(flowexpr: Path, text: str, extension: str, copies: int) -> float:
