@@ -4,26 +4,25 @@
 use std::collections::HashSet;
 
 use flowexpr::internals::suggest::Hint;
-use flowexpr::{Data, Dialect, Engine, KeyPath, pyconveyor};
+use flowexpr::{Data, Dialect, Engine, pyconveyor};
 
 use super::expressions::Whitelisting;
 use super::fields::{
-    described, expect, expect_callable, expect_mapping, expect_string, is_among, is_callable,
-    listing, name_at, quote, required, text_of,
+    expect, expect_callable, expect_mapping, expect_string, is_among, is_callable, listing,
+    name_at, quote, required,
 };
-use super::model::{BRANCHES, Nesting, OnError, Pipeline, Step, StepKind, filled, has_variable};
+use super::keys::check_keys;
+use super::model::{Nesting, OnError, Pipeline, Step, StepKind, filled, has_variable};
 use super::rules::{
-    BRANCH_IS_TEXT, DUPLICATE_STEP, INVALID_SCHEMA, MISSING_IF, MISSING_MODEL, NESTED_ON_ERROR,
-    OUTPUT_COLLISION, UNKNOWN_MODEL, UNKNOWN_ON_ERROR, UNKNOWN_PARSER, UNKNOWN_TYPE,
-    UNREAD_TEMPLATE, UNUSABLE_NAME, YAML_SYNTAX,
+    INVALID_SCHEMA, MISSING_IF, MISSING_MODEL, NESTED_ON_ERROR, OUTPUT_COLLISION, UNKNOWN_MODEL,
+    UNKNOWN_ON_ERROR, UNKNOWN_PARSER, UNKNOWN_TYPE, UNREAD_TEMPLATE,
 };
 use super::schema::KnownFields;
 use super::scope::StepNames;
-use crate::document::read::QUOTE_INTERPOLATION;
+use super::structure::{check_structure, is_pipeline};
 use crate::document::site::Site;
 use crate::document::tree::{Content, Foreign, Node};
-use crate::lint::slips::{CONDITION_WORDS, Keys};
-use crate::lint::{Diagnostics, Rule, lints};
+use crate::lint::{Diagnostics, Rule};
 
 /// A search for a suggestion compares a name with up to a thousand others, so one file gets only this many.
 const MOST_SEARCHES: usize = 100;
@@ -56,104 +55,6 @@ pub(super) fn check_pipeline<'d>(
     }
     checker.outputs();
     Some(pipeline)
-}
-
-/// Returns whether there is a mapping to check. What PyYAML cannot build makes the whole file unreadable.
-fn is_pipeline<'d>(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) -> bool {
-    let mut refused = None;
-    top.for_each_leaf(&mut |leaf| {
-        let fault = match leaf.node.content() {
-            Content::Foreign(Foreign::UnquotedInterpolation) => {
-                ("a mapping cannot be a key", Some(QUOTE_INTERPOLATION))
-            }
-            Content::Foreign(Foreign::CollectionKey) => {
-                ("a list or a mapping cannot be a key", None)
-            }
-            _ => return,
-        };
-        refused.get_or_insert((leaf.clone(), fault));
-    });
-    let Some((site, (cause, hint))) = refused else {
-        let is_mapping = !top.is_null() && expect_mapping(diagnostics, top);
-        if is_mapping || top.is_null() {
-            lints::empty_workflow(diagnostics, top, "steps");
-        }
-        return is_mapping;
-    };
-    let finding = diagnostics
-        .report(&YAML_SYNTAX, &site, format!("not valid YAML: {cause}"))
-        .help(hint);
-    finding.path = String::new();
-    finding.diagnostic.path = KeyPath::default();
-    false
-}
-
-/// Reports what is no step, the faults of names, and the branches and ensembles that lack their steps.
-fn check_structure<'d>(diagnostics: &mut Diagnostics<'d>, pipeline: &Pipeline<'d>) {
-    let mut seen = HashSet::new();
-    for step in &pipeline.steps {
-        match step.kind {
-            StepKind::Malformed(wanted) => _ = expect(diagnostics, &step.site, false, wanted),
-            StepKind::Member => {}
-            _ => check_name(diagnostics, step, |name| {
-                seen.insert((step.parent, step.nesting, name))
-            }),
-        }
-        if step.kind == StepKind::Ensemble {
-            required(diagnostics, &step.site, "members", "step");
-        } else if step.kind == StepKind::Condition {
-            let branches = BRANCHES
-                .iter()
-                .filter_map(|(key, _)| filled(&step.site, key));
-            for branch in branches.filter(|branch| branch.as_str().is_some()) {
-                let help = ["Write the step itself here, or a list of steps."];
-                diagnostics
-                    .report(
-                        &BRANCH_IS_TEXT,
-                        &branch,
-                        "A branch that is a string runs nothing.",
-                    )
-                    .help(help);
-            }
-        }
-    }
-}
-
-/// Checks the name of a step. `is_first` tells whether no earlier step of its list has that name.
-fn check_name<'d>(
-    diagnostics: &mut Diagnostics<'d>,
-    step: &Step<'d>,
-    is_first: impl FnOnce(&'d str) -> bool,
-) {
-    let Some(field) = required(diagnostics, &step.site, "name", "step") else {
-        return;
-    };
-    let is_refused = match field.node.content() {
-        Content::List(_)
-        | Content::Map(_)
-        | Content::Scalar(Data::Bool(false) | Data::Int(0) | Data::Float(0.0)) => true,
-        _ => text_of(field.node).is_none() && step.inline_schema().is_some(),
-    };
-    if !expect(diagnostics, &field, !is_refused, "a string") {
-        return;
-    }
-    if text_of(field.node).is_none() {
-        let message = format!(
-            "The name is {}, which no expression can read.",
-            described(diagnostics.document, &field)
-        );
-        diagnostics
-            .report(&UNUSABLE_NAME, &field, message)
-            .help(["Put it in quotes."]);
-    }
-    let name = name_at(diagnostics.document, &field);
-    if !is_first(name) && !has_variable(name) {
-        diagnostics.report(
-            &DUPLICATE_STEP,
-            &field,
-            format!("This list already has a step {}.", quote(name)),
-        );
-    }
 }
 
 /// Checks the fields of the steps. Its methods for conditions and templates are in `expressions`.
@@ -568,84 +469,4 @@ impl<'d> PipelineChecker<'_, 'd> {
 
 fn is_integer(node: &Node) -> bool {
     matches!(node.as_scalar(), Some(Data::Int(_) | Data::BigInt(_)))
-}
-
-// These are the keys of each kind of mapping. An unknown key that resembles one of them is reported as misspelled.
-const TOP: Keys = Keys::of(&["models", "parsers", "outputs", "steps"]);
-const MODEL: Keys = Keys {
-    usual: &["provider", "model", "api_key", "base_url"],
-    ..Keys::of(&["required"])
-};
-const OUTPUTS: Keys = Keys::of(&["dir", "final_as"]);
-const MEMBER: Keys = Keys::of(&["model", "name", "required", "vars"]);
-const JUDGE: Keys = Keys {
-    synonyms: &[("condition", CONDITION_WORDS)],
-    ..Keys::of(&["model", "condition"])
-};
-
-/// Lists the keys that every step has, and then the given ones.
-macro_rules! step_keys {
-    ($($key:literal),*) => {
-        &["name", "type", "condition", "on_error", "on_failure", "save", "required", $($key),*]
-    };
-}
-
-fn check_keys(diagnostics: &mut Diagnostics<'_>, pipeline: &Pipeline<'_>) {
-    let top = &pipeline.top;
-    TOP.check(diagnostics, top);
-    OUTPUTS.check_under(diagnostics, top, "outputs");
-    for (_, model) in top.entries_at("models") {
-        MODEL.check(diagnostics, &model);
-    }
-    for step in &pipeline.steps {
-        if step.kind == StepKind::Member {
-            MEMBER.check(diagnostics, &step.site);
-        } else if let Some(keys) = keys_of(step.kind) {
-            keys.check(diagnostics, &step.site);
-            JUDGE.check_under(diagnostics, &step.site, "judge");
-        }
-    }
-}
-
-/// Returns the keys of a step of this type.
-fn keys_of(kind: StepKind) -> Option<Keys> {
-    let known: &[&str] = match kind {
-        StepKind::Llm => {
-            step_keys!(
-                "vars",
-                "model",
-                "prompt",
-                "prompt_string",
-                "system",
-                "schema",
-                "schema_strict",
-                "parser"
-            )
-        }
-        StepKind::Transform | StepKind::Io | StepKind::Validate => step_keys!("fn", "inputs"),
-        StepKind::Http => step_keys!(
-            "url",
-            "method",
-            "headers",
-            "params",
-            "body",
-            "response_format",
-            "expected_status",
-            "retries",
-            "timeout_seconds"
-        ),
-        StepKind::Parallel => step_keys!("steps"),
-        StepKind::Condition => step_keys!("if", "then", "else"),
-        StepKind::Ensemble => step_keys!("members", "judge", "schema", "prompt"),
-        StepKind::Member | StepKind::Unknown | StepKind::Malformed(_) => return None,
-    };
-    let synonyms: &[_] = match kind {
-        StepKind::Condition => &[("if", CONDITION_WORDS), ("else", &["otherwise"])],
-        _ => &[("condition", CONDITION_WORDS)],
-    };
-    Some(Keys {
-        known,
-        usual: &["max_attempts", "error_feedback", "retry_on"],
-        synonyms,
-    })
 }

@@ -5,11 +5,13 @@
 mod check;
 mod expressions;
 mod fields;
+mod keys;
 mod model;
 mod rules;
 mod run;
 mod schema;
 mod scope;
+mod structure;
 
 use std::collections::HashSet;
 use std::sync::Arc;
