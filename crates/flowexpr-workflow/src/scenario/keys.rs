@@ -1,9 +1,10 @@
 //! Which keys each map of a scenario may have. Reading refuses any other, and an editor offers these.
 
-use flowexpr::Segment;
+use flowexpr::{Data, Segment};
 
 use super::Subject;
 use crate::document::site::Site;
+use crate::document::tree::entries;
 use crate::lint::view::OfferedKey;
 use crate::runtime::plan::Declared;
 
@@ -31,7 +32,7 @@ pub(crate) fn keys_at(map: &Site<'_>, subject: Option<&Subject>) -> Vec<OfferedK
     };
     let outline = subject.outline();
     let steps = || outline.steps.iter();
-    match keys[..] {
+    let mut offered = match keys[..] {
         ["inputs", ..] => declared_keys(&outline.inputs, below(1)),
         ["roots", ..] => {
             let roots = outline.roots.iter();
@@ -53,7 +54,28 @@ pub(crate) fn keys_at(map: &Site<'_>, subject: Option<&Subject>) -> Vec<OfferedK
             .collect(),
         ["expect", "steps"] => steps().map(|step| step.id.as_str().into()).collect(),
         _ => named(fixed_keys(&keys)),
+    };
+    if let ["inputs" | "roots", ..] | ["results", _, "output", ..] = keys[..] {
+        offered.extend(read_keys(&subject.placeholders(""), &path));
     }
+    offered
+}
+
+/// The keys that expressions read of the map at `path` of a scenario, which a file need not declare.
+fn read_keys(placeholders: &Data, path: &[Segment]) -> Vec<OfferedKey> {
+    let placeholder = path
+        .iter()
+        .try_fold(placeholders, |data, segment| match (segment, data) {
+            (Segment::Key(key), _) => data.get(key),
+            (_, Data::List(items)) => items.first(),
+            // One placeholder stands for each of a step's results.
+            _ => Some(data),
+        });
+    placeholder
+        .into_iter()
+        .flat_map(entries)
+        .map(|(name, _)| name.into())
+        .collect()
 }
 
 /// The keys that do not depend on the workflow, of the map that `keys` lead to.
@@ -64,6 +86,9 @@ fn fixed_keys(keys: &[&str]) -> &'static [&'static str] {
         ["filters", _] => &STUB,
         ["expect"] => &REPORT,
         ["expect", "steps", _] => &STEP,
+        ["expect", "error"] | ["expect", "steps", _, "error"] => {
+            &["code", "message", "step", "path"]
+        }
         _ => &[],
     }
 }

@@ -148,6 +148,11 @@ impl Subject {
     /// A scenario to fill in, for this workflow in the file `workflow`. Its run completes if placeholders could be found
     /// that let it, and it expects the status that the run ends with.
     pub fn skeleton(&self, workflow: &str) -> Data {
+        repair(self, self.placeholders(workflow))
+    }
+
+    /// A scenario with a placeholder for all that the file declares or reads.
+    pub(super) fn placeholders(&self, workflow: &str) -> Data {
         let mut skeleton = Skeleton::declared(self);
         let expressions = &self.outline().expressions;
         // The guard of a cell's edge reads only the cell's own result.
@@ -183,7 +188,7 @@ impl Subject {
                 || entries(part).next().is_some()
                 || matches!(part, Data::List(_))
         });
-        repair(self, Data::map(parts))
+        Data::map(parts)
     }
 }
 

@@ -17,6 +17,8 @@ defaults: {"a: b": 1, ticket: {title: t, tags: []}}
 steps:
   - {id: rate, run: rate, output: {type: object, properties: {score: "int"}}}
   - {id: twice, value: 2}
+  - {id: ask, run: ask}
+outputs: "{{ steps.ask.output.rows[0].name }}"
 "#;
 
 fn ask(marked: &str, complete: impl FnOnce(&str, usize) -> Vec<Completion>) -> Vec<Completion> {
@@ -116,6 +118,15 @@ fn a_map_offers_the_keys_that_it_lacks() {
             "models: {}\nsteps:\n- name: a\n  type: io\n  fn: a:b\noutputs:\n  ‸",
             "dir final_as",
         ),
+        (
+            r#"{"contract": "algal.organism.v1", "cells": [{"kind": "recall", "query": {‸}}]}"#,
+            "contract program",
+        ),
+        (
+            r#"{"apiVersion": "littleworkflow.dev/v0.1", "input": {"schema": {"items": {"type": "array", ‸}}}}"#,
+            "const enum minimum maximum minLength maxLength minItems maxItems items properties required additionalProperties \
+          propertyNames anyOf oneOf title description examples",
+        ),
         // These are no keys.
         ("flow: 2\nsteps:\n- id: a\n  run: |\n    ‸", ""),
         ("flow: 2\nsteps:\n- id: a\n  run: 'a, ‸'", ""),
@@ -191,10 +202,11 @@ fn a_scenario_offers_its_keys_and_the_names_of_its_workflow() {
         ("inputs:\n  level: 1\n  ‸\nresults: {}", "ticket a: b"),
         ("inputs:\n  ticket: {‸", "title tags"),
         ("roots:\n  site:\n    ‸", "region"),
-        ("results:\n  ‸", "rate"),
+        ("results:\n  ‸", "rate ask"),
+        ("results:\n  ask:\n  - output: {rows: [{}, {‸}]}", "name"),
         ("results:\n  rate:\n  - ‸", "output error"),
         ("results:\n  rate:\n  - output: {‸}", "score"),
-        ("{\"expect\": {\"steps\": {\"‸", "rate twice"),
+        ("{\"expect\": {\"steps\": {\"‸", "rate twice ask"),
         ("expect:\n  status: failed\n  ‸", "steps output error"),
         ("expect:\n  status: ‸", ""),
     ] {

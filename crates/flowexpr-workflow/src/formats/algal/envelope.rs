@@ -9,7 +9,7 @@ use super::{ALWAYS_FAILS, PARSE_FAILED, divergences};
 use crate::document::site::Site;
 use crate::lint::Diagnostics;
 use crate::lint::rules::CONSTANT_CONDITION;
-use crate::lint::view::{DefinedName, View};
+use crate::lint::view::{DefinedName, OfferedKey, View};
 
 /// A program that compiled, and where it stands.
 pub(super) struct Checked<'d> {
@@ -32,6 +32,15 @@ pub(super) fn check<'d>(
             .help([SHAPE]);
         return None;
     };
+    if diagnostics.wants_keys_of(&envelope) {
+        diagnostics.offer_keys(
+            &envelope,
+            [
+                OfferedKey::with_value("contract", "algal.expr.v1"),
+                "program".into(),
+            ],
+        );
+    }
     if let Some(program) = envelope.get("program") {
         let ports = parent.entries_at("inputs");
         let ports =

@@ -15,7 +15,7 @@ const ORGANISM: Keys = Keys {
     ..Keys::of(&["contract", "budgets", "interface", "cells", "edges"])
 };
 const CELL: Keys = Keys {
-    usual: &["outputs", "prompt"],
+    usual: &["outputs", "prompt", "fn"],
     ..Keys::of(&["id", "kind", "inputs", "output", "expr", "query"])
 };
 const PORT: Keys = Keys::of(&["type", "optional", "many"]);

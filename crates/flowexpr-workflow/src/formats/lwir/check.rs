@@ -400,9 +400,28 @@ fn check_document_keys(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) {
         );
     }
     TOP.check(diagnostics, top);
+    if let Some(metadata) = top.get("metadata") {
+        diagnostics.offer_keys(&metadata, ["name"]);
+    }
     PERMISSIONS.check_under(diagnostics, top, "permissions");
     for port in ["input", "output"].iter().filter_map(|key| top.get(key)) {
         Keys::of(&["schema"]).check(diagnostics, &port);
+        offer_keywords(diagnostics, port.get("schema"));
+    }
+}
+
+/// Offers an editor the keywords of a schema, and of the schemas in it.
+fn offer_keywords(diagnostics: &mut Diagnostics<'_>, schema: Option<Site<'_>>) {
+    let Some(schema) = schema.filter(|_| diagnostics.is_for_editor()) else {
+        return;
+    };
+    diagnostics.offer_keys(&schema, super::schema::KEYWORDS);
+    let properties = schema.entries_at("properties").map(|(_, inner)| inner);
+    let choices = schema.items_at("anyOf").chain(schema.items_at("oneOf"));
+    let single =
+        ["items", "additionalProperties", "propertyNames"].map(|keyword| schema.get(keyword));
+    for inner in properties.chain(choices).map(Some).chain(single) {
+        offer_keywords(diagnostics, inner);
     }
 }
 
@@ -425,6 +444,7 @@ fn check_step_keys(
     }
     if let Some(output) = step.get("output") {
         OUTPUT.check(diagnostics, &output);
+        offer_keywords(diagnostics, output.get("schema"));
     }
     if let Some(on_failure) = step.get("onFailure") {
         ON_FAILURE.check(diagnostics, &on_failure);

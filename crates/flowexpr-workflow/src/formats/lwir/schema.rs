@@ -14,7 +14,7 @@ const TYPES: [&str; 7] = [
     "object", "array", "string", "number", "integer", "boolean", "null",
 ];
 #[rustfmt::skip]
-const KEYWORDS: [&str; 19] = [
+pub(super) const KEYWORDS: [&str; 19] = [
     "type", "const", "enum", "minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems", "items", "properties",
     "required", "additionalProperties", "propertyNames", "anyOf", "oneOf", "title", "description", "examples",
 ];
