@@ -88,6 +88,21 @@ impl Failure {
         anstream::adapter::strip_str(self.text.trim_end()).to_string()
     }
 
+    /// Its message, place and help without the quoted source, for an editor that shows no line breaks.
+    pub fn in_one_line(&self) -> String {
+        let text = self.plain_text();
+        let is_quoted = |line: &&str| {
+            line.trim_start_matches(|c: char| c.is_ascii_digit() || c == ' ')
+                .starts_with('|')
+        };
+        let lines: Vec<_> = text
+            .lines()
+            .filter(|line| !is_quoted(line))
+            .map(str::trim)
+            .collect();
+        lines.join(" ")
+    }
+
     /// Prints the failure.
     pub fn report(self) -> Status {
         eprint(&self.text);

@@ -142,7 +142,7 @@ async def test_the_nearest_profile_is_followed(editor: Editor) -> None:
     assert await save(slug + '[roots]\nregion = "string"\n') == []
     assert await save("[rots]") == await save("[rots]") == []
     [complaint] = editor.client.messages
-    assert "rots" in complaint.message and "flowexpr.toml" in complaint.message
+    assert "rots" in complaint.message and complaint.message.endswith("flowexpr.toml:1:2")
 
     await save(slug)
     await save("[rots]")

@@ -12,6 +12,7 @@ use gen_lsp_types::{TextDocumentContentChangeEvent as Change, TextDocumentItem, 
 use super::lines::Lines;
 use super::{edits, scenario};
 use crate::input::Input;
+use crate::report::Failure;
 use crate::uri;
 use crate::workflow::HostArgs;
 
@@ -130,7 +131,7 @@ impl File {
             .host
             .profiles()
             .and_then(|profiles| profiles.of(&self.input, around.dialect));
-        self.profile_fault = found.as_ref().err().map(|failure| failure.plain_text());
+        self.profile_fault = found.as_ref().err().map(Failure::in_one_line);
         self.profile = found.ok().or(self.profile.take());
         let (kind, findings) = self.examine(around.dialect);
         self.kind = kind;

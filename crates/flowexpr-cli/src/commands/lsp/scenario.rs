@@ -89,14 +89,14 @@ fn compile(
         // Reading a pipe or a device could stall the server.
         None if !path.is_file() => return Err(refuse(&format!("there is no file {input}"))),
         None => (input.text(2 * Limits::default().document_bytes))
-            .map_err(|failure| refuse(&failure.plain_text()))?,
+            .map_err(|failure| refuse(&failure.in_one_line()))?,
     };
     let profile = around
         .host
         .profiles()
         .and_then(|profiles| profiles.of(&input, around.dialect));
     let profile = profile
-        .map_err(|failure| refuse(&failure.plain_text()))?
+        .map_err(|failure| refuse(&failure.in_one_line()))?
         .0
         .with_roots(roots);
     let dialect = around
