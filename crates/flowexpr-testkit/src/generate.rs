@@ -124,7 +124,7 @@ fn record(rng: &mut Rng) -> Value {
     entries.into_iter().collect()
 }
 
-/// Makes a context whose roots `input` and `ctx` are the same record, with a record `r` and the lists `rows` and `ns`.
+/// Makes a context whose roots `input`, `ctx` and `inputs` are the same record, with a record `r` and the lists `rows` and `ns`.
 pub fn context(rng: &mut Rng) -> Value {
     let mut input = record(rng);
     let many = if rng.usize(..8) == 0 { 70 } else { 4 };
@@ -133,5 +133,5 @@ pub fn context(rng: &mut Rng) -> Value {
     input["ns"] = (0..rng.usize(..many))
         .map(|_| json!(rng.i64(-3..9)))
         .collect();
-    json!({"input": input, "ctx": input})
+    json!({"input": input, "ctx": input, "inputs": input})
 }

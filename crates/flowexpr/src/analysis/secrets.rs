@@ -10,7 +10,8 @@ use crate::types::Type;
 
 /// The places in a context whose values are masked, with all that holds them or is computed from them.
 ///
-/// The default is the roots `secrets` and `env`. A clone shares its paths, and adding one copies none of the others.
+/// The default is the roots `secrets` and `env`, but see [`Dialect::secrets`](crate::Dialect::secrets).
+/// A clone shares its paths, and adding one copies none of the others.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Secrets {
     /// Whether the whole value here is secret.

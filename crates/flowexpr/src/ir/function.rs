@@ -40,6 +40,8 @@ pub struct Function {
     pub(crate) gives_floats: bool,
     pub(crate) prepare: Option<Prepare>,
     signatures: &'static [&'static str],
+    /// How a call is written, where the signatures would mislead a reader.
+    usage: &'static str,
     doc: &'static str,
     /// What a model's prompt says of it, if its name and its arguments would mislead or say too little.
     pub(crate) note: &'static str,
@@ -289,6 +291,7 @@ impl Function {
             gives_floats: false,
             prepare: None,
             signatures: &[],
+            usage: "",
             doc: "",
             note: "",
             example: ("", ""),
@@ -409,6 +412,10 @@ impl Function {
         Self { signatures, ..self }
     }
 
+    pub(crate) const fn written_as(self, usage: &'static str) -> Self {
+        Self { usage, ..self }
+    }
+
     pub(crate) const fn described(self, doc: &'static str) -> Self {
         Self { doc, ..self }
     }
@@ -443,6 +450,16 @@ impl Function {
     #[doc(hidden)]
     pub fn signatures(&self) -> &'static [&'static str] {
         self.signatures
+    }
+
+    /// Each way to call it, as a reader is shown it. For most functions those are the [signatures](Self::signatures).
+    #[doc(hidden)]
+    pub fn usage(&self) -> &[&'static str] {
+        if self.usage.is_empty() {
+            self.signatures
+        } else {
+            std::slice::from_ref(&self.usage)
+        }
     }
 
     /// What it does, in Markdown.

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use crate::base::key_path::KeyPath;
 use crate::ir::function::Function;
+use crate::value::case;
 
 /// Finds the completion point for a caret at an offset in a source.
 type Scanner = fn(&str, usize) -> Option<CompletionPoint>;
@@ -14,7 +15,13 @@ type Scanner = fn(&str, usize) -> Option<CompletionPoint>;
 pub(crate) struct Notation {
     /// Whether a path is written `${a.b}`, which is then also the only interpolation.
     pub has_references: bool,
+    /// What opens an interpolation, unless the dialect has references.
+    pub hole: &'static str,
     pub has_filters: bool,
+    /// Whether a string has single quotes only, with `''` for a quote and no other escape.
+    pub doubles_quotes: bool,
+    /// Whether names are found in any case, and `*` may stand for a key.
+    pub has_loose_keys: bool,
     /// Whether `/* … */` is white space.
     pub has_comments: bool,
     /// Whether a backslash is itself in `r"…"`.
@@ -30,6 +37,8 @@ pub(crate) struct Notation {
     /// The keywords that may follow an operand.
     pub operators: &'static [&'static str],
     pub special_forms: &'static [SpecialForm],
+    /// The functions that a [`Scope`](super::Scope) allows only by naming them.
+    pub scoped_functions: &'static [&'static str],
     /// Gives the functions that may follow a path as if they were keys.
     pub accessors_after: fn(&KeyPath) -> &'static [&'static Function],
     /// The scanner of a dialect whose programs are JSON. Every name in such a program is written as a JSON string.
@@ -40,7 +49,10 @@ impl Notation {
     /// Dotted paths and JSON's constants, and nothing else. A dialect states how it differs from this.
     pub const PLAIN: Self = Self {
         has_references: false,
+        hole: "{{",
         has_filters: false,
+        doubles_quotes: false,
+        has_loose_keys: false,
         has_comments: false,
         has_raw_strings: false,
         key_punctuation: &[],
@@ -49,9 +61,39 @@ impl Notation {
         operands: &["true", "false", "null"],
         operators: &[],
         special_forms: &[],
+        scoped_functions: &[],
         accessors_after: |_| &[],
         json_scanner: None,
     };
+
+    /// As [`string_end`], by this dialect's rule for quotes.
+    pub fn string_end(&self, source: &str, open: usize) -> Option<usize> {
+        if !self.doubles_quotes {
+            return string_end(source, open);
+        }
+        let mut at = open;
+        loop {
+            at += 1 + source[at + 1..].find('\'')?;
+            if !source[at + 1..].starts_with('\'') {
+                return Some(at);
+            }
+            at += 1;
+        }
+    }
+
+    /// Returns `text` as it is written between two of `quote`.
+    pub fn escaped(&self, text: &str, quote: char) -> String {
+        if self.doubles_quotes {
+            return text.replace('\'', "''");
+        }
+        text.replace('\\', r"\\")
+            .replace(quote, &format!(r"\{quote}"))
+    }
+
+    /// Returns whether two names are the same one.
+    pub fn is_same_name(&self, one: &str, other: &str) -> bool {
+        one == other || self.has_loose_keys && case::equal(one, other)
+    }
 }
 
 /// An operation that is written like a call but has no [`Function`], because the tree has a node for it.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::notation::{Notation, string_end};
+use super::notation::Notation;
 use crate::error::diagnostic::Fix;
 use crate::error::sources::Sources;
 use crate::error::{Error, ErrorKind};
@@ -38,12 +38,18 @@ impl Notation {
                 fix(span, name)
             };
         }
-        let literal = Data::from(name).to_string();
+        let literal = if self.doubles_quotes {
+            format!("'{}'", self.escaped(name, '\''))
+        } else {
+            Data::from(name).to_string()
+        };
         if let Some(open) = source[span.clone()]
             .find(['"', '\''])
             .map(|at| span.start + at)
         {
-            let close = string_end(source, open).filter(|&close| close < span.end)?;
+            let close = self
+                .string_end(source, open)
+                .filter(|&close| close < span.end)?;
             if !name.contains(['\\', char::from(source.as_bytes()[open])]) {
                 return fix(open + 1..close, name);
             }

@@ -101,6 +101,11 @@ pub trait HostMap {
     /// The entries, always in the same order.
     fn members(&self) -> Box<dyn Iterator<Item = (&str, Value<'_>)> + '_>;
 
+    /// The keys of [`members`](Self::members), for a host that can list them without reading their values.
+    fn names(&self) -> Box<dyn Iterator<Item = &str> + '_> {
+        Box::new(self.members().map(|(key, _)| key))
+    }
+
     /// Follows the first of `keys`, and as many more as the host finds convenient.
     /// Gives the value reached and the number followed, or `None` if the first is absent.
     fn walk(&self, keys: &[Key]) -> Option<(Value<'_>, usize)> {

@@ -230,6 +230,16 @@ impl<'a> Map<'a> {
         self.iter().map(|(key, _)| key)
     }
 
+    /// Returns the value under the first key that `is_wanted`, and reads no other value.
+    #[inline]
+    pub(crate) fn find(self, is_wanted: impl Fn(&str) -> bool) -> Option<Value<'a>> {
+        let key = match self.host().filter(|host| host.stored().is_none()) {
+            Some(host) => host.names().find(|key| is_wanted(key)),
+            None => self.keys().find(|key| is_wanted(key)),
+        };
+        self.get(key?)
+    }
+
     /// Returns the cached measure, or calls `compute`. The measure of a host's map is never cached.
     #[inline]
     pub(super) fn measure(self, compute: impl FnOnce() -> Option<Measure>) -> Option<Measure> {

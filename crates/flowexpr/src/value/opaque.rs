@@ -55,7 +55,9 @@ pub trait Opaque {
 #[cold]
 pub(super) fn refusal(opaque: &dyn Opaque) -> Error {
     match opaque.not_finite() {
-        Some(_) => Error::overflow(format!("JSON cannot hold {}", opaque.describe())),
+        Some(_) => {
+            Error::overflow("the result holds a number that is not finite, which JSON cannot")
+        }
         None => Error::mistyped(format!("cannot use {}", opaque.describe())),
     }
 }

@@ -95,6 +95,10 @@ impl HostMap for Object {
         )
     }
 
+    fn names(&self) -> Box<dyn Iterator<Item = &str> + '_> {
+        Box::new(self.keys().map(String::as_str))
+    }
+
     fn walk(&self, keys: &[Key]) -> Option<(Value<'_>, usize)> {
         let (first, rest) = keys.split_first()?;
         let (reached, taken) = lookup(self, first)?.walk(rest);

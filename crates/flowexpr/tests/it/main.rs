@@ -11,6 +11,7 @@ mod faults;
 mod filters;
 mod flow;
 mod flow_core;
+mod github;
 mod habits;
 mod host_api;
 mod json;

@@ -7,7 +7,7 @@ use serde_json::json;
 fn row(function: &Function) -> String {
     let code = |text: &str| format!("`{text}`");
     let signatures: Vec<_> = function
-        .signatures()
+        .usage()
         .iter()
         .map(|signature| code(signature))
         .collect();

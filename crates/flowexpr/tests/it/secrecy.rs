@@ -39,8 +39,8 @@ fn assert_explains_without_secrets(engine: &Engine, dialect: Dialect) {
         );
 
         for place in PLACES {
-            let paths: [KeyPath; 2] =
-                ["input", "ctx"].map(|root| format!("{root}{place}").parse().unwrap());
+            let paths: [KeyPath; 3] =
+                ["input", "ctx", "inputs"].map(|root| format!("{root}{place}").parse().unwrap());
             let trial = assert_hides_secrets(&program, &tree, &paths, &mut rng);
             exposed += usize::from(trial.reached_secret);
             compared += usize::from(trial.compared_masks);

@@ -127,6 +127,7 @@ impl<'t> Descent<'_, 't> {
 
     /// Returns the type that the first `length` keys of `path` lead to.
     fn reached(&mut self, path: &'t Path, length: usize) -> Ty<'t> {
+        self.checker.is_loose |= path.access.is_loose;
         let start = if path.slot == 0 && length == 0 {
             Ty::JSON
         } else {
@@ -147,7 +148,9 @@ impl<'t> Descent<'_, 't> {
 
     /// Returns the type under `literal_key`, or `json` if nothing can be there.
     fn member(&self, within: Ty<'t>, literal_key: LiteralKey<'t>) -> Ty<'t> {
-        Some(self.checker.types.member(within, literal_key).0)
+        let literal_key = self.checker.as_declared(within, literal_key);
+        literal_key
+            .map(|key| self.checker.types.member(within, key).0)
             .filter(|member| !member.is_never())
             .unwrap_or(Ty::JSON)
     }

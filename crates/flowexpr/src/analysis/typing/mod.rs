@@ -130,6 +130,14 @@ pub(crate) fn result_type(
         Op::Text(_) => Ty::plain(Kinds::STRING),
         Op::Logic(logic) if !logic.connective.gives_operand => Ty::plain(Kinds::BOOL),
         _ if typing == Typing::Dynamic => Ty::JSON,
+        // Where any read may give null, a declared type says too little of a result.
+        _ if roots.is_some()
+            && root
+                .walk()
+                .any(|expr| expr.as_path().is_some_and(|path| path.access.is_loose)) =>
+        {
+            return result_type(root, typing, None, sources);
+        }
         _ => checker.expr(root),
     };
     // A read that has no value gives null by itself, null in a list, and no entry in a map.
@@ -184,6 +192,8 @@ struct TypeChecker<'c, 't> {
     keeps_lone_values: bool,
     /// Whether something was read that may have no value at all.
     may_lack_value: bool,
+    /// Whether a path so far finds its keys [loosely](crate::ir::Access::is_loose).
+    is_loose: bool,
 }
 
 impl<'c, 't> TypeChecker<'c, 't> {
@@ -210,6 +220,7 @@ impl<'c, 't> TypeChecker<'c, 't> {
             is_caught: false,
             keeps_lone_values: false,
             may_lack_value: false,
+            is_loose: false,
         }
     }
 

@@ -10,10 +10,14 @@ use super::kinds::Kinds;
 use super::members::KeyStatus;
 use super::ty::{Detail, Fit, LiteralKey, Ty};
 use super::{TypeChecker, TypedOperand, Typing, signature};
+use crate::base::features::HAS_LOOSE_KEYS;
 use crate::base::span::Span;
 use crate::ir::function::{Arithmetic, DataFlow, Intrinsic};
 use crate::ir::{Chain, Choice, Expr, Link, Logic, Op, Path, Payload, Text};
-use crate::value::{Data, Name};
+use crate::value::{Data, Name, case};
+
+/// A key in another case is sought among only so many declared ones.
+const MOST_SPELLINGS: usize = 256;
 
 impl<'t> TypeChecker<'_, 't> {
     #[inline]
@@ -94,7 +98,11 @@ impl<'t> TypeChecker<'_, 't> {
             self.assume(part, !logic.connective.settled_by);
         }
         self.facts.truncate(before);
-        Ty::plain(Kinds::BOOL)
+        if logic.connective.gives_operand {
+            Ty::JSON
+        } else {
+            Ty::plain(Kinds::BOOL)
+        }
     }
 
     #[inline(never)]
@@ -136,6 +144,7 @@ impl<'t> TypeChecker<'_, 't> {
     #[inline(never)]
     fn path(&mut self, path: &'t Path) -> Ty<'t> {
         let mut ty = self.start_of(path);
+        self.is_loose |= HAS_LOOSE_KEYS && path.access.is_loose;
         for (at, key) in path
             .keys
             .iter()
@@ -168,6 +177,9 @@ impl<'t> TypeChecker<'_, 't> {
         {
             return Ty::JSON;
         }
+        let Some(literal_key) = self.as_declared(within.ty, literal_key) else {
+            return Ty::JSON;
+        };
         // Any key of null is missing, which is no fault of type.
         let fit = within.ty.fit(literal_key.container() | Kinds::NULL);
         if fit == Fit::Never || fit == Fit::Doubtful && self.typing == Typing::Strict {
@@ -187,6 +199,30 @@ impl<'t> TypeChecker<'_, 't> {
                 }
             }
             ((member, _), _) => member,
+        }
+    }
+
+    /// Returns `key` as the type `within` spells it. It is `None` for a loose key that may stand for another kind of key.
+    pub(super) fn as_declared(
+        &self,
+        within: Ty<'t>,
+        key: LiteralKey<'t>,
+    ) -> Option<LiteralKey<'t>> {
+        match key {
+            _ if !HAS_LOOSE_KEYS || !self.is_loose => Some(key),
+            LiteralKey::Index(index) => {
+                (index >= 0 && !within.kinds.meets(Kinds::MAP)).then_some(key)
+            }
+            LiteralKey::Name(name) if !case::is_plain_key(name) => None,
+            LiteralKey::Name(name) if self.types.member(within, key).1 > KeyStatus::Named => {
+                let mut declared = Vec::new();
+                within.add_keys(&mut declared, MOST_SPELLINGS);
+                let spelt = declared
+                    .into_iter()
+                    .find(|other| other.eq_ignore_ascii_case(name));
+                Some(spelt.map_or(key, LiteralKey::Name))
+            }
+            LiteralKey::Name(_) => Some(key),
         }
     }
 
@@ -267,6 +303,7 @@ impl<'t> TypeChecker<'_, 't> {
             |operand: &Ty<'_>| matches!(operand.detail, Detail::Plain | Detail::Literal(_));
         if !self.operands[base..].iter().all(is_simple)
             && matches!(intrinsic, Intrinsic::Compare(_) | Intrinsic::Member(_))
+            && !self.is_loose
         {
             self.check_enums(link, written, input, self.operands[base + 1]);
         }
@@ -340,6 +377,7 @@ impl<'t> TypeChecker<'_, 't> {
             Some(&Data::Int(index)) => {
                 return self.select(within, LiteralKey::Index(index), link.span);
             }
+            _ if self.is_loose => return Ty::JSON,
             _ => {}
         }
         let pairs = [

@@ -18,7 +18,7 @@ pub const UNAVAILABLE: &str = "unavailable";
 pub(super) const CASE: SpecialForm = SpecialForm {
     name: "case",
     arity: (3, MOST_ARGUMENTS),
-    signature: "case(test, value, …, default)",
+    signature: "case(test, value, …, default) -> json",
     doc: "The value after the first test that is true, or else the last argument. A test must be a boolean.",
 };
 

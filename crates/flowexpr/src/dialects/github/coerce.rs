@@ -23,7 +23,7 @@ struct NotFinite(f64);
 
 impl Opaque for NotFinite {
     fn describe(&self) -> String {
-        "a number that is not finite".to_owned()
+        word_for(Value::Opaque(self)).unwrap_or_default().to_owned()
     }
 
     fn not_finite(&self) -> Option<f64> {

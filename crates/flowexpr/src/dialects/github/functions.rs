@@ -20,32 +20,32 @@ pub(super) static FUNCTIONS: [Function; 7] = [
     Function::lazy("contains", (1, 1), &|m, &within, link| contains(m, within, link).map(Value::Bool))
         .acts_as(Intrinsic::LooseContains)
         .typed(&["T, item: U -> bool"])
-        .described("Whether an element of an array `==` the item, or the text of a scalar holds the item's text in any case.")
+        .written_as("contains(search, item) -> bool").described("Whether an element of an array `==` the item, or the text of a scalar holds the item's text in any case.")
         .shown_by("contains('Hello', 'LL')", "true"),
     Function::lazy("startsWith", (1, 1), &|m, &whole, link| has_affix(m, whole, link, Affix::Prefix))
         .acts_as(Intrinsic::LooseAffix(Affix::Prefix))
         .typed(&["T, start: U -> bool"])
-        .described("Whether the text of a scalar starts with that of another, in any case.")
+        .written_as("startsWith(text, start) -> bool").described("Whether the text of a scalar starts with that of another, in any case.")
         .shown_by("startsWith('refs/tags/v1', 'refs/tags/')", "true"),
     Function::lazy("endsWith", (1, 1), &|m, &whole, link| has_affix(m, whole, link, Affix::Suffix))
         .acts_as(Intrinsic::LooseAffix(Affix::Suffix))
         .typed(&["T, end: U -> bool"])
-        .described("Whether the text of a scalar ends with that of another, in any case.")
+        .written_as("endsWith(text, end) -> bool").described("Whether the text of a scalar ends with that of another, in any case.")
         .shown_by("endsWith('dependabot[bot]', '[BOT]')", "true"),
     Function::lazy("format", (0, MOST_ARGUMENTS - 1), &format)
         .costs(2)
         .typed(&["T, values: U... -> string"])
-        .described("The first argument, with the text of the later ones for `{0}`, `{1}` and so on. `{{` and `}}` are braces.")
+        .written_as("format(text, value, …) -> string").described("The first argument, with the text of the later ones for `{0}`, `{1}` and so on. `{{` and `}}` are braces.")
         .shown_by("format('{0}-{1}', 'v', 2)", "\"v-2\""),
     Function::lazy("join", (0, 1), &join)
         .costs(2)
         .typed(&["T -> string", "T, separator: U -> string"])
-        .described("The texts of an array's elements, with the separator or `,` between them.")
+        .written_as("join(array, separator?) -> string").described("The texts of an array's elements, with the separator or `,` between them.")
         .shown_by("join(fromJSON('[1, 2]'), ' ')", "\"1 2\""),
     Function::unary("toJSON", &|m, &value| m.scratch.write(|out| Ok(to_json::write(value, out, &mut m.meter)?)))
         .costs(2)
         .typed(&["T -> string"])
-        .described("The value as JSON, with each member on a line of its own.")
+        .written_as("toJSON(value) -> string").described("The value as JSON, with each member on a line of its own.")
         .shown_by("toJSON('a')", r#""\"a\"""#),
     Function::unary("fromJSON", &|m, &value| {
         let json = text(m, value)?;
@@ -53,7 +53,7 @@ pub(super) static FUNCTIONS: [Function; 7] = [
     })
     .costs(2)
     .typed(&["T -> json"])
-    .described("The value that JSON text spells. Empty text is an error, and so is null.")
+    .written_as("fromJSON(text) -> json").described("The value that JSON text spells. Empty text is an error, and so is null.")
     .shown_by("fromJSON('{\"on\": true}').on", "true"),
 ];
 

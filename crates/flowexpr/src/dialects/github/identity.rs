@@ -226,6 +226,13 @@ impl HostMap for Placed<'_, Map<'_>> {
         )
     }
 
+    fn names(&self) -> Box<dyn Iterator<Item = &str> + '_> {
+        let inner: Map<'_> = self.inner;
+        inner
+            .host()
+            .map_or_else(|| Box::new(inner.keys()) as _, HostMap::names)
+    }
+
     fn unlisted(&self) -> Vec<(&str, Value<'_>)> {
         self.inner.unlisted()
     }

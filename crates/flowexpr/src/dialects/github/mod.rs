@@ -64,6 +64,10 @@ impl Language for Github {
 
     fn notation(&self) -> Notation {
         Notation {
+            hole: "${{",
+            doubles_quotes: true,
+            has_loose_keys: true,
+            scoped_functions: &["success", "failure", "cancelled", "always", "hashFiles"],
             key_punctuation: &['-'],
             roots: &paths::ROOTS,
             special_forms: &[calls::CASE],

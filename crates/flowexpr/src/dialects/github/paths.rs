@@ -166,12 +166,10 @@ fn search<'a>(
     m.meter
         .charge_items(for_texts.saturating_add(count.unwrap_or(0)))?;
     Ok(if key.is_ascii() {
-        map.iter()
-            .find(|(other, _)| other.eq_ignore_ascii_case(key))
+        map.find(|other| other.eq_ignore_ascii_case(key))
     } else {
-        map.iter().find(|(other, _)| case::equal(other, key))
-    }
-    .map(|(_, value)| value))
+        map.find(|other| case::equal(other, key))
+    })
 }
 
 fn is_on_windows(m: &mut Machine<'_>) -> Result<bool, Error> {

@@ -42,18 +42,18 @@ macro_rules! job_is {
 
 pub(super) static FUNCTIONS: [Function; 5] = [
     job_is!("success", true)
-        .described("Whether nothing before has failed or was cancelled. An `if` without a status function implies it.")
+        .written_as("success() -> bool").described("Whether nothing before has failed or was cancelled. An `if` without a status function implies it.")
         .shown_by("success()", "true"),
-    job_is!("failure", false).described("Whether an earlier step, or a job that this one depends on, has failed.").shown_by("failure()", "false"),
-    job_is!("cancelled", false).described("Whether the run was cancelled.").shown_by("cancelled()", "false"),
+    job_is!("failure", false).written_as("failure() -> bool").described("Whether an earlier step, or a job that this one depends on, has failed.").shown_by("failure()", "false"),
+    job_is!("cancelled", false).written_as("cancelled() -> bool").described("Whether the run was cancelled.").shown_by("cancelled()", "false"),
     Function::unary("always", &|_, _| Ok(Value::Bool(true)))
         .typed(&["T -> bool"])
-        .described("True, so that a step or job runs even after a failure or a cancellation.")
+        .written_as("always() -> bool").described("True, so that a step or job runs even after a failure or a cancellation.")
         .shown_by("always()", "true"),
     Function::eager("hashFiles", (1, MOST_ARGUMENTS), &hash_files)
         .costs(4)
         .typed(&["T, patterns: U... -> string"])
-        .described("The digest of the files that match. Here it is looked up in the context's `hashFiles`, and is zeros if it is not there.")
+        .written_as("hashFiles(pattern, …) -> string").described("The digest of the files that match. Here it is looked up in the context's `hashFiles`, and is zeros if it is not there.")
         .shown_by("startsWith(hashFiles('**/Cargo.lock'), '0000')", "true"),
 ];
 

@@ -83,13 +83,7 @@ impl<'a> Candidates<'a> {
             Wanted::Name => self.names(),
             Wanted::Key => self.keys(),
             Wanted::Filter => self.filters(),
-            Wanted::Callee => self
-                .notation
-                .special_forms
-                .iter()
-                .map(of_form)
-                .chain(self.functions())
-                .collect(),
+            Wanted::Callee => self.functions(),
             Wanted::Operator => keywords(self.notation.operators),
         }
     }
@@ -114,11 +108,11 @@ impl<'a> Candidates<'a> {
                 } else {
                     mark.to_string()
                 };
-                escaped(label, mark) + &closer
+                self.notation.escaped(label, mark) + &closer
             }
             (None, _) if !is_text => label.to_owned(),
             (None, _) if self.notation.json_scanner.is_some() => Data::from(label).to_string(),
-            (None, SymbolKind::Member) => format!("'{}'", escaped(label, '\'')),
+            (None, SymbolKind::Member) => format!("'{}'", self.notation.escaped(label, '\'')),
             (None, SymbolKind::Root) if !self.is_read_as(&[label, "key"]) => return None,
             (None, SymbolKind::Root)
                 if self.notation.has_references && self.point.wanted == Wanted::Operand =>
@@ -127,7 +121,8 @@ impl<'a> Candidates<'a> {
             }
             (None, SymbolKind::Field) if !self.is_read_as(&["steps", label]) => {
                 span.start -= 1;
-                (!self.notation.has_references).then(|| format!("['{}']", escaped(label, '\'')))?
+                (!self.notation.has_references)
+                    .then(|| format!("['{}']", self.notation.escaped(label, '\'')))?
             }
             (None, _) => label.to_owned(),
         };
@@ -186,7 +181,7 @@ impl<'a> Candidates<'a> {
             roots
                 .into_iter()
                 .chain(self.known_under(&[]))
-                .filter(|root| seen.insert(root))
+                .filter(|root| self.is_available(root) && seen.insert(root))
                 .map(|root| {
                     let ty = declared
                         .and_then(|declared| declared.get(root))
@@ -208,7 +203,15 @@ impl<'a> Candidates<'a> {
         let mut seen = HashSet::new();
         let known = path.into_iter().flat_map(|path| self.known_under(&path.0));
         let keys = match self.written {
-            Some(key) => vec![key],
+            Some(key) if declared.iter().any(|other| other == key) => vec![key],
+            Some(key) => {
+                let mut spellings = declared.iter().map(String::as_str);
+                vec![
+                    spellings
+                        .find(|other| self.notation.is_same_name(other, key))
+                        .unwrap_or(key),
+                ]
+            }
             None => declared
                 .iter()
                 .map(String::as_str)
@@ -266,9 +269,21 @@ impl<'a> Candidates<'a> {
     }
 
     fn functions(&self) -> Vec<Symbol> {
-        self.built_in()
-            .map(|function| of_function(SymbolKind::Function, function))
-            .collect()
+        let functions = self
+            .built_in()
+            .filter(|function| {
+                !self.notation.scoped_functions.contains(&function.name)
+                    || self.is_available(function.name)
+            })
+            .map(|function| of_function(SymbolKind::Function, function));
+        let forms = self.notation.special_forms.iter().map(of_form);
+        forms.chain(functions).collect()
+    }
+
+    /// Whether the place of the source allows this root or function. A hover describes one that it does not.
+    fn is_available(&self, name: &str) -> bool {
+        let scope = self.assistant.settings.scope.as_ref();
+        self.written.is_some() || scope.is_none_or(|scope| scope.names.contains(&name))
     }
 
     /// Lists the filters that can take the value before the caret.
@@ -309,11 +324,6 @@ fn parse(language: &dyn Language, settings: &Settings, text: &str) -> Option<(Ex
     Some((root, compiler.sources))
 }
 
-fn escaped(text: &str, quote: char) -> String {
-    text.replace('\\', r"\\")
-        .replace(quote, &format!(r"\{quote}"))
-}
-
 /// Describes a root or a key, which lies at the path `within` if that is known.
 fn of_data(kind: SymbolKind, key: &str, ty: &Type, within: Option<&KeyPath>) -> Symbol {
     Symbol {
@@ -329,7 +339,7 @@ fn of_function(kind: SymbolKind, function: &Function) -> Symbol {
     let documentation = format!("{}\n\n`{source}` gives `{result}`", function.doc());
     Symbol {
         documentation,
-        ..Symbol::new(kind, function.name, function.signatures().join("\n"))
+        ..Symbol::new(kind, function.name, function.usage().join("\n"))
     }
 }
 

@@ -79,12 +79,16 @@ impl Assistant {
         let point = self
             .point(source, offset)
             .filter(|point| !point.word.is_empty())?;
-        let name = &source[point.word.clone()];
+        let (name, notation) = (
+            &source[point.word.clone()],
+            self.dialect.language().notation(),
+        );
         let mut symbols = Candidates::at(self, &point, Some(name))
             .symbols()
             .into_iter();
-        let symbol =
-            symbols.find(|symbol| symbol.label == name && symbol.kind != SymbolKind::Keyword)?;
+        let symbol = symbols.find(|symbol| {
+            notation.is_same_name(&symbol.label, name) && symbol.kind != SymbolKind::Keyword
+        })?;
         Some(Hover {
             span: point.word,
             symbol,

@@ -9,7 +9,7 @@ use crate::analysis::typing::marker::MARKER;
 use crate::base::limits::Limits;
 use crate::base::mode::Mode;
 use crate::syntax::notation::{
-    CompletionPoint, Notation, Quote, Wanted, in_string, is_word_char, string_end, word_end,
+    CompletionPoint, Notation, Quote, Wanted, in_string, is_word_char, word_end,
 };
 
 /// To get past a syntax error further left, a draft may start at a later operand. Only so many of
@@ -31,8 +31,8 @@ pub(super) fn point(
     let has_interpolations = match mode {
         Mode::Expr => false,
         Mode::Condition => before
-            .split_once("{{")
-            .is_some_and(|(lead, _)| !lead.contains(['\'', '"'])),
+            .split_once(notation.hole)
+            .is_some_and(|(lead, _)| notation.doubles_quotes || !lead.contains(['\'', '"'])),
         Mode::Template | Mode::Text => true,
     };
     let mut at = 0;
@@ -41,7 +41,7 @@ pub(super) fn point(
             at += if notation.has_references {
                 before[at..].find("${")?
             } else {
-                before[at..].find("{{")? + 2
+                before[at..].find(notation.hole)? + notation.hole.len()
             };
         }
         let mut scan = CaretScanner {
@@ -121,6 +121,7 @@ impl CaretScanner<'_> {
                 self.starts.push(self.at);
             }
             let found = match next {
+                '"' if self.notation.doubles_quotes => Some(ScanEnd::Nothing),
                 '"' | '\'' => self.string(),
                 'r' if self.notation.has_raw_strings
                     && self.source[self.at + 1..self.offset].starts_with(['"', '\'']) =>
@@ -159,7 +160,11 @@ impl CaretScanner<'_> {
     }
 
     fn string(&mut self) -> Option<ScanEnd> {
-        if let Some(end) = string_end(self.source, self.at).filter(|&end| end < self.offset) {
+        if let Some(end) = self
+            .notation
+            .string_end(self.source, self.at)
+            .filter(|&end| end < self.offset)
+        {
             self.at = end + 1;
             self.wanted = Wanted::Operator;
             return None;
@@ -268,6 +273,7 @@ impl CaretScanner<'_> {
         self.at += next.len_utf8();
         self.wanted = match next {
             '.' => Wanted::Key,
+            '*' if self.notation.has_loose_keys => Wanted::Operator,
             '|' if self.notation.has_filters => Wanted::Filter,
             ')' | ']' | '}' => {
                 while self.open.pop().is_some_and(|open| open.closer == ELSE) {}

@@ -85,6 +85,7 @@ fn write_value(value: Value<'_>, style: &PrintStyle, secrets: &SecretTexts, out:
             }
             out.push_str(&visible(&printed(Value::Str(&start))));
         }
+        Value::Opaque(number) if number.not_finite().is_some() => out.push_str(&number.describe()),
         Value::Null | Value::Bool(_) => out.push_str(&printed(value)),
         scalar => out.push_str(&visible(&secrets.mask(&printed(scalar)))),
     }

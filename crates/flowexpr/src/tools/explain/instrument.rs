@@ -37,6 +37,18 @@ pub(super) struct ProbeSite {
     pub parts: Vec<usize>,
 }
 
+impl ProbeSite {
+    /// Returns the name of the function, if this is a call that the dialect implies and the source does not spell.
+    pub fn implied_call(&self) -> Option<&'static str> {
+        match self.construct {
+            Construct::Call(function) if self.span == Span::NONE && !function.doc().is_empty() => {
+                Some(function.name)
+            }
+            _ => None,
+        }
+    }
+}
+
 /// What sort of expression a site is.
 #[derive(Clone, Copy)]
 pub(super) enum Construct {

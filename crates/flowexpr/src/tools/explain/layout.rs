@@ -81,8 +81,15 @@ impl<'l> PartBuilder<'l> {
     /// Appends the part for `row`. A row that has no text of its own gives way to its parts.
     fn row(&mut self, row: &TraceRow, level: usize, out: &mut Vec<ShownPart>) {
         let site = &self.sites[row.site];
-        match &row.parts[..] {
+        match row.telling_parts(self.sites)[..] {
             _ if matches!(site.construct, Construct::Literal) => {}
+            _ if let Some(name) = site.implied_call().filter(|_| row.verdict != Some(true)) => {
+                out.push(ShownPart::Expression(Expression {
+                    source: format!("{name}(), implied"),
+                    seen: Some(row.seen.clone()),
+                    ..self.expression(row.site, level)
+                }));
+            }
             _ if site.span == Span::NONE => self.parts(row, level, out),
             // The reduction of a condition to a bool has no text of its own.
             [only]

@@ -94,7 +94,7 @@ impl Reasons<'_> {
                 row.parts
                     .iter()
                     .find(settles)
-                    .map_or_else(|| row.parts.iter().collect(), |part| vec![part])
+                    .map_or_else(|| row.telling_parts(self.sites), |part| vec![part])
             }
             Construct::Choice(_) => match &row.parts[..] {
                 [.., condition, value] if condition.verdict == Some(true) => vec![condition, value],
@@ -141,7 +141,10 @@ impl Reasons<'_> {
             Observed::Secret => Secrets::MASK,
             Observed::Missing | Observed::Failed => "missing",
         };
-        format!("`{}` is {value}", self.text(row))
+        match self.sites[row.site].implied_call() {
+            Some(name) => format!("the implied `{name}()` is {value}"),
+            None => format!("`{}` is {value}", self.text(row)),
+        }
     }
 
     /// Words the values of the operands of `row`. The `input` of a stage is given apart, since its
@@ -160,7 +163,9 @@ impl Reasons<'_> {
             .chain(&row.parts[last_stage..])
             .filter(|part| {
                 let site = &self.sites[part.site];
-                !site.repeats && !matches!(site.construct, Construct::Literal)
+                !site.repeats
+                    && site.span != Span::NONE
+                    && !matches!(site.construct, Construct::Literal)
             });
         listed(operands.map(|operand| self.fact(operand)), " and ")
     }

@@ -58,6 +58,15 @@ pub(super) struct Tracer {
     rows: usize,
 }
 
+impl TraceRow {
+    /// Returns its parts, without an implied call that holds, which tells the reader nothing.
+    pub fn telling_parts(&self, sites: &[ProbeSite]) -> Vec<&Self> {
+        let is_silent =
+            |part: &Self| part.verdict == Some(true) && sites[part.site].implied_call().is_some();
+        self.parts.iter().filter(|part| !is_silent(part)).collect()
+    }
+}
+
 impl Tracer {
     pub fn new(style: &'static PrintStyle, texts: SecretTexts) -> Self {
         Self {
