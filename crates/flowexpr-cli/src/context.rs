@@ -40,9 +40,7 @@ impl ContextArgs {
             .into_iter()
             .reduce(|under, over| merged(&under, &over));
         let mut context = roots.map_or_else(|| Ok(Context::new()), Context::try_from)?;
-        for assignment in &self.assignments.0 {
-            assignment.apply(&mut context)?;
-        }
+        self.assignments.apply(&mut context)?;
         Ok(context)
     }
 }
@@ -169,7 +167,15 @@ impl Assignment {
 }
 
 /// Every `--set` and `--set-json`, in the order given. Derived options would lose the order between the two.
-struct Assignments(Vec<Assignment>);
+pub struct Assignments(Vec<Assignment>);
+
+impl Assignments {
+    pub fn apply(&self, context: &mut Context) -> Result<(), Failure> {
+        self.0
+            .iter()
+            .try_for_each(|assignment| assignment.apply(context))
+    }
+}
 
 impl Args for Assignments {
     fn augment_args(command: Command) -> Command {

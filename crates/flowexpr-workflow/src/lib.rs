@@ -51,8 +51,8 @@ pub use ide::{FileAssistant, ScenarioTarget, complete_scenario};
 pub use lint::{Finding, Rule, apply_fixes};
 pub use profile::{HostFormat, LocalFiles, Profile, TaskType};
 pub use runtime::{
-    Edge, Expression, Fault, Outline, Report, Run, Start, Status, StepOutline, StepReport, Task,
-    Verdict,
+    Details, Edge, Expression, Fault, Level, Outline, Premises, Report, Run, Start, Status,
+    StepOutline, StepReport, Task, Verdict, WhatIf,
 };
 pub use scenario::{
     Cell, Coverage, Difference, DryRun, Gap, Graph, GraphEdge, Misfit, Refusal, Scenario, Subject,

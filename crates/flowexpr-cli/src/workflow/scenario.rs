@@ -29,7 +29,8 @@ pub fn placed(scenario: &Input, misfit: &Misfit) -> Diagnostic {
 
 /// The file to name with a fault: only one in an expression has a place there.
 pub fn origin(fault: &Fault, workflow: &Input) -> Option<String> {
-    fault.diagnostic.is_some().then(|| workflow.to_string())
+    let file = || fault.file.clone().unwrap_or_else(|| workflow.to_string());
+    fault.diagnostic.is_some().then(file)
 }
 
 /// Compiles the workflow in `input`, or its `cell` if its format has cells. `roots` count as declared.

@@ -4,20 +4,24 @@
 //! or needs an executor: a [`Run`] polls that function whenever a result arrives.
 
 pub(crate) mod budget;
+mod jobs;
 mod journal;
 pub(crate) mod plan;
 pub(crate) mod recorder;
 mod report;
 pub(crate) mod resolved;
 mod run;
+pub(crate) mod script;
 mod secrecy;
-mod snapshots;
+pub(crate) mod snapshots;
 pub(crate) mod step_recorder;
 
 use flowexpr::{Data, Limits, Secrets};
+pub use jobs::{Details, Level, Premises};
 pub use plan::{Edge, Expression, Outline, StepOutline};
 pub use report::{Fault, Report, Status, StepReport, Verdict};
 pub use run::{Run, Task};
+pub use script::WhatIf;
 
 /// What a run starts from.
 #[derive(Clone)]
@@ -27,6 +31,8 @@ pub struct Start {
     pub inputs: Data,
     /// Other roots that the host supplies, such as `env`.
     pub roots: Vec<(String, Data)>,
+    /// The files that the run's event has changed, in a format whose triggers can filter by them.
+    pub changed: Option<Vec<String>>,
     /// What the [`Report`] masks. The host's [`Task`]s always have the real values.
     pub secrets: Secrets,
     /// Whether each condition's [`Verdict`] has an explanation.
@@ -36,6 +42,8 @@ pub struct Start {
     /// The bounds of this run, in place of [those of its workflow](crate::Workflow::limits). Of these, `fuel`, `run_fuel`,
     /// `run_bytes`, `tasks` and `result_bytes` apply; the others were used when the workflow was compiled.
     pub limits: Option<Limits>,
+    /// In a dry run, the results that the plan reads by itself.
+    pub(crate) script: Option<script::Script>,
 }
 
 impl Start {
@@ -44,10 +52,12 @@ impl Start {
         Self {
             inputs,
             roots: Vec::new(),
+            changed: None,
             secrets: Secrets::default(),
             explains: false,
             keeps_journal: false,
             limits: None,
+            script: None,
         }
     }
 }

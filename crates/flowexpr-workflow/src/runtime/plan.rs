@@ -10,6 +10,7 @@ use flowexpr::{
 use futures_util::future::BoxFuture;
 
 use super::recorder::Recorder;
+use super::script::Simulator;
 use super::{Fault, Report, Start};
 use crate::document::Document;
 use crate::document::site::Site;
@@ -27,6 +28,11 @@ pub(crate) trait Plan: Send + Sync {
 
     /// Where the format's expressions find what the host supplies.
     fn layout(&self) -> ContextLayout;
+
+    /// A plan that reads the results of a dry run by itself has this.
+    fn simulator(&self) -> Option<&dyn Simulator> {
+        None
+    }
 
     /// What identifies this version of the file. By default that is its content, with the keys in their order.
     fn hash(&self, document: &Document) -> Option<String> {
@@ -123,11 +129,15 @@ pub struct Outline {
     pub(crate) inputs: Declared,
     /// The roots that this file's steps fill in, beside those of the format's [`ContextLayout`].
     pub(crate) derived_roots: Vec<String>,
+    /// The roots that are secret by default elsewhere, but not in this format.
+    pub(crate) public_roots: &'static [&'static str],
 }
 
 impl Outline {
-    /// Adds the paths that declared types mark as secret to `secrets`.
+    /// Adds the paths that declared types mark as secret to `secrets`, and takes out the defaults that do not apply.
     pub(crate) fn with_secrets(&self, secrets: Secrets) -> Secrets {
+        let public = self.public_roots.iter();
+        let secrets = public.fold(secrets, |secrets, root| secrets.without_default(root));
         self.secrets.iter().cloned().fold(secrets, Secrets::with)
     }
 }
@@ -146,6 +156,8 @@ pub struct StepOutline {
     pub repeats: bool,
     /// Whether expressions read its outputs as one list, as they do under `for_each`.
     pub(crate) lists_outputs: bool,
+    /// Whether it is a step of a job. A graph draws only the jobs.
+    pub(crate) is_in_job: bool,
     /// What the file says of its output.
     pub(crate) output: Declared,
 }
@@ -276,6 +288,7 @@ impl<'p> Planner<'p> {
             takes_result,
             repeats,
             lists_outputs: false,
+            is_in_job: false,
             output: Declared::Nothing,
         })
     }

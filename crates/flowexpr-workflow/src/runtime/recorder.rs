@@ -14,10 +14,11 @@ use super::budget::{Budget, STEP_FUEL, VALUE_BYTES, is_unshared, unshared_bytes}
 use super::journal::Journal;
 use super::plan::Field;
 use super::resolved::Resolved;
+use super::script::Script;
 use super::secrecy::Secrecy;
 use super::snapshots::{Snapshots, table_bytes};
 use super::step_recorder::StepRecorder;
-use super::{Fault, Start, Status, StepReport, Task};
+use super::{Fault, Premises, Start, Status, StepReport, Task};
 use crate::document::tree::key_path;
 
 /// Copying the table of a map costs one unit of fuel for each entry, which [`table_bytes`] counts as this many bytes.
@@ -41,6 +42,10 @@ pub(crate) struct Records {
     pub shown_output: Option<Data>,
     /// The warnings of each sequence of steps.
     pub warnings: BTreeMap<EntryOrder, Vec<Fault>>,
+    /// The status that the plan has given the run in place of `completed` or `failed`, and why.
+    pub ending: Option<(Status, String)>,
+    pub premises: Option<Premises>,
+    pub script: Option<Script>,
     pub budget: Budget,
     pub secrecy: Secrecy,
     pub journal: Option<Box<Journal>>,
@@ -101,6 +106,9 @@ impl SharedState {
             awaited: HashMap::new(),
             shown_output: None,
             warnings: BTreeMap::new(),
+            ending: None,
+            premises: None,
+            script: start.script.clone(),
             budget: Budget::new(limits),
             secrecy: Secrecy::new(start.secrets.clone()),
             journal: start
@@ -232,6 +240,22 @@ impl Recorder {
         change(&mut self.shared.records().budget)
     }
 
+    /// Lends the script of a dry run to `read`, with the budget. A host's run has none.
+    pub fn script<T>(&self, read: impl FnOnce(&mut Script, &mut Budget) -> T) -> Option<T> {
+        let Records { script, budget, .. } = &mut *self.shared.records();
+        Some(read(script.as_mut()?, budget))
+    }
+
+    /// Lends what the run takes for granted to `change`.
+    pub fn premises(&self, change: impl FnOnce(&mut Premises)) {
+        change(self.shared.records().premises.get_or_insert_default());
+    }
+
+    /// Says that the run, when the plan ends, is `skipped` or `cancelled` for this reason.
+    pub fn end_as(&self, status: Status, reason: String) {
+        self.shared.records().ending = Some((status, reason));
+    }
+
     /// Makes `path` secret from here on, so that what is read there is masked.
     pub fn conceal(&mut self, path: &[&str]) {
         self.secrets = self.secrets.clone().with(key_path(path));
@@ -324,6 +348,13 @@ impl Recorder {
         self.branch().into_step(StepReport::pending(name, id))
     }
 
+    /// Begins an entry that no report lists, for the expressions that belong to no step.
+    pub fn begin_unlisted(&mut self) -> StepRecorder {
+        let entry = self.begin("", String::new());
+        self.shared.records().steps[entry.index].0 = None;
+        entry
+    }
+
     pub(super) fn into_step(self, entry: StepReport) -> StepRecorder {
         let mut records = self.shared.records();
         let index = records.steps.len();
@@ -364,6 +395,13 @@ impl Recorder {
             finished.map_err(|error| {
                 Fault::at(&field.path, &program.masked_error(&error, &self.secrets))
             })
+        })
+    }
+
+    /// Evaluates a condition without noting its verdict.
+    pub fn holds(&self, field: &Field, context: &Context) -> Result<bool, Fault> {
+        self.evaluate(field, context, |_, value, _| {
+            Ok(matches!(value, Value::Bool(true)))
         })
     }
 
@@ -463,9 +501,16 @@ impl Recorder {
 
     /// Explains a condition, if the run asks for explanations and its report still has room for them.
     pub(super) fn explain(&self, program: &Program, context: &Context) -> Option<Explanation> {
-        if !self.explains {
-            return None;
-        }
+        self.explains.then(|| self.explanation(program, context))?
+    }
+
+    /// The line that says why a condition has its verdict, whether or not the run asks for explanations.
+    pub fn summarize(&self, field: &Field, context: &Context) -> Option<String> {
+        let explanation = self.explanation(field.compiled().ok()?, context)?;
+        Some(explanation.summary().to_owned())
+    }
+
+    fn explanation(&self, program: &Program, context: &Context) -> Option<Explanation> {
         let texts = {
             let Records {
                 budget,

@@ -8,9 +8,10 @@ use flowexpr::{
     Data, Diagnostic, Error, Explanation, KeyPath, Masker, SecretTexts, Secrets, Severity,
 };
 
+use super::{Details, Premises};
 use crate::document::Document;
 
-/// Where a step or a run stands. A run is never pending or skipped.
+/// Where a step or a run stands. A run is never pending, and is skipped only if its event does not start it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Status {
@@ -24,7 +25,7 @@ pub enum Status {
     Skipped,
     /// The host failed it, or one of its expressions did.
     Failed,
-    /// The host cancelled the run while this was running.
+    /// The run was cancelled while this was running. A job or a leg may also be cancelled before it starts.
     Cancelled,
 }
 
@@ -57,6 +58,8 @@ pub struct Fault {
     pub step_name: Option<String>,
     /// For an error in an expression, the diagnostic. Its path starts at the top of the file.
     pub diagnostic: Option<Box<Diagnostic>>,
+    /// If the diagnostic lies in a local file that the workflow uses, the path of that file from the repository's root.
+    pub file: Option<String>,
     /// Only a message that was computed from a secret has this, which stands for it in a journal's digests.
     pub(crate) fingerprint: Option<Box<Data>>,
     /// The part of the run's start that was refused, as a scenario spells it: `inputs.level`, for one.
@@ -71,6 +74,7 @@ impl Fault {
             step: None,
             step_name: None,
             diagnostic: None,
+            file: None,
             fingerprint: None,
             refused: None,
         }
@@ -110,17 +114,20 @@ impl Fault {
     /// The fault as a diagnostic, at its place in `document` if it has one.
     pub(crate) fn locate(&self, document: &Document) -> Diagnostic {
         match &self.diagnostic {
+            // One in another file was placed there when it arose.
+            Some(diagnostic) if self.file.is_some() => (**diagnostic).clone(),
             Some(diagnostic) => document.locate(diagnostic),
             None => Diagnostic::new(Severity::Error, self.code.clone(), self.to_string()),
         }
     }
 
-    /// The fault as a map of `code`, `message`, and where they apply `step` and `path`.
+    /// The fault as a map of `code`, `message`, and where they apply `step`, `file` and `path`.
     pub fn to_json(&self) -> Data {
         json_object([
             ("code", Some((*self.code).into())),
             ("message", Some(self.message.as_str().into())),
             ("step", self.step.as_deref().map(Data::from)),
+            ("file", self.file.as_deref().map(Data::from)),
             (
                 "path",
                 self.diagnostic
@@ -161,6 +168,8 @@ pub struct Verdict {
     pub holds: Option<bool>,
     /// How it came to that result, if the run was started with [`Start::explains`](super::Start::explains).
     pub explanation: Option<Explanation>,
+    /// Whether the condition stands in a local file that the workflow uses.
+    pub is_in_other_file: bool,
 }
 
 /// One step of a run, or one visit of it.
@@ -187,6 +196,8 @@ pub struct StepReport {
     pub error: Option<Fault>,
     /// The conditions that were evaluated for it.
     pub conditions: Vec<Verdict>,
+    /// What it has besides, in a workflow that has jobs.
+    pub details: Option<Box<Details>>,
     /// Whether the run came to it, rather than going past it or stopping before it.
     pub(crate) was_reached: bool,
     /// The label of the edge by which the run left it, unless it went on in order.
@@ -205,6 +216,10 @@ pub struct Report {
     pub output: Option<Data>,
     /// Why the run failed.
     pub error: Option<Fault>,
+    /// Why the run was skipped, or was cancelled by its scenario.
+    pub reason: Option<String>,
+    /// What the run has taken for granted, if events start its workflow.
+    pub premises: Option<Premises>,
     /// What the run met that fails nothing, such as `host-differs`, in the order of the workflow.
     pub warnings: Vec<Fault>,
     /// The `limit` error of a report that would be larger than `result_bytes`. It then has each step's status and
@@ -227,14 +242,23 @@ impl StepReport {
             next: None,
             error: None,
             conditions: Vec::new(),
+            details: None,
             was_reached: false,
             exit: None,
         }
     }
 
-    /// The step as a map of `id`, `status` and `params`, and where they apply `delay`, `reason`, `next`, `error` and
-    /// `explanations`.
+    /// Whether it lies in no job. In a workflow that has jobs, that leaves the workflow's own jobs.
+    pub(crate) fn is_outermost(&self) -> bool {
+        self.details
+            .as_ref()
+            .is_none_or(|details| details.depth == 0)
+    }
+
+    /// The step as a map of `id`, `status` and `params`, and where they apply `outcome`, `output`, `matrix`, `delay`,
+    /// `reason`, `next`, `error` and `explanations`.
     pub fn to_json(&self) -> Data {
+        let details = self.details.as_deref();
         let explanations: Vec<_> = self
             .conditions
             .iter()
@@ -244,6 +268,12 @@ impl StepReport {
             ("id", Some(self.id.as_str().into())),
             ("status", Some(self.status.name().into())),
             ("params", Some(self.params.clone().unwrap_or_default())),
+            (
+                "outcome",
+                details.map(|it| it.outcome.unwrap_or(self.status).name().into()),
+            ),
+            ("output", details.map(|it| it.output.clone())),
+            ("matrix", details.and_then(|it| it.matrix.clone())),
             ("delay", self.delay.clone()),
             ("reason", self.reason.as_deref().map(Data::from)),
             ("next", self.next.as_deref().map(Data::from)),
@@ -257,12 +287,14 @@ impl StepReport {
 }
 
 impl Report {
-    /// The parameters of its steps, and its output.
+    /// The parameters, outputs and matrices of its steps, and its own output.
     pub(crate) fn values_mut(&mut self) -> impl Iterator<Item = &mut Data> {
-        self.steps
-            .iter_mut()
-            .filter_map(|step| step.params.as_mut())
-            .chain(&mut self.output)
+        let of_steps = self.steps.iter_mut().flat_map(|step| {
+            let details = step.details.as_deref_mut().into_iter();
+            let of_details = details.flat_map(|it| it.matrix.iter_mut().chain([&mut it.output]));
+            step.params.iter_mut().chain(of_details)
+        });
+        of_steps.chain(&mut self.output)
     }
 
     /// Masks the text of secrets in its values and messages.
@@ -271,6 +303,18 @@ impl Report {
         let mut masker = Masker::new(&texts);
         for value in self.values_mut() {
             *value = masker.mask(value);
+        }
+        // Only the words about jobs and events quote values.
+        let of_jobs = self.steps.iter_mut().flat_map(|step| {
+            let details = step.details.as_deref_mut();
+            let reason = step.reason.as_mut().filter(|_| details.is_some());
+            reason
+                .into_iter()
+                .chain(details.and_then(|it| it.title.as_mut()))
+        });
+        let event = self.premises.as_mut().map(|premises| &mut premises.event);
+        for text in of_jobs.chain(&mut self.reason).chain(event) {
+            *text = texts.mask(text).into_owned();
         }
         let errors = self
             .steps
@@ -310,6 +354,9 @@ impl Report {
         }
         for step in &mut self.steps {
             step.params = None;
+            if let Some(details) = &mut step.details {
+                (details.output, details.matrix) = (Data::Null, None);
+            }
             for verdict in &mut step.conditions {
                 verdict.explanation = None;
             }
@@ -319,23 +366,21 @@ impl Report {
         false
     }
 
-    /// The report as a map of `status`, `steps`, `output`, `error` and `warnings`.
+    /// The report as a map of `status`, `steps`, `output`, `error` and `warnings`, and where they apply `reason` and
+    /// `assumed`.
     pub fn to_json(&self) -> Data {
-        Data::map([
-            ("status", self.status.name().into()),
-            (
-                "steps",
-                Data::list(self.steps.iter().map(StepReport::to_json)),
-            ),
-            ("output", self.output.clone().unwrap_or_default()),
-            (
-                "error",
-                self.error.as_ref().map_or(Data::Null, Fault::to_json),
-            ),
-            (
-                "warnings",
-                Data::list(self.warnings.iter().map(Fault::to_json)),
-            ),
+        let steps = self.steps.iter().map(StepReport::to_json);
+        let error = self.error.as_ref().map_or(Data::Null, Fault::to_json);
+        let warnings = self.warnings.iter().map(Fault::to_json);
+        let assumed = self.premises.as_ref().map(Premises::assumed);
+        json_object([
+            ("status", Some(self.status.name().into())),
+            ("reason", self.reason.as_deref().map(Data::from)),
+            ("steps", Some(Data::list(steps))),
+            ("output", Some(self.output.clone().unwrap_or_default())),
+            ("error", Some(error)),
+            ("warnings", Some(Data::list(warnings))),
+            ("assumed", assumed.map(|it| Data::list(it.map(Data::from)))),
         ])
     }
 }

@@ -10,6 +10,7 @@ use futures_util::future::BoxFuture;
 
 use super::plan::Plan;
 use super::recorder::{Recorder, Records, SharedState, TaskResult};
+use super::script::Script;
 use super::{Fault, Report, Start, Status, journal};
 
 /// Work for the host: one step, one visit of it, or one of its items.
@@ -38,9 +39,8 @@ pub struct Run {
 
 enum State {
     Running(BoxFuture<'static, Result<Data, Fault>>),
-    Ended(Result<Data, Fault>),
-    /// This holds the outcome, which is the fault `cancelled`.
-    Cancelled(Result<Data, Fault>),
+    /// The outcome of a cancelled run is the fault `cancelled`.
+    Ended(Status, Result<Data, Fault>),
 }
 
 /// A waker that only notes that the future should be polled again.
@@ -95,7 +95,14 @@ impl Run {
                 records.ready.clear();
             }
             if let Poll::Ready(outcome) = polled {
-                self.state = State::Ended(halt.map_or(outcome, Err));
+                records.ending.take_if(|_| halt.is_some());
+                let outcome = halt.map_or(outcome, Err);
+                let status = match (&records.ending, &outcome) {
+                    (Some((status, _)), _) => *status,
+                    (None, Ok(_)) => Status::Completed,
+                    (None, Err(_)) => Status::Failed,
+                };
+                self.state = State::Ended(status, outcome);
             }
         }
     }
@@ -115,6 +122,11 @@ impl Run {
     /// The first of the [`ready`](Self::ready) tasks.
     pub(crate) fn first_ready(&self) -> Option<Task> {
         self.shared.records().ready.values().next().cloned()
+    }
+
+    /// The script of a dry run, as far as the run has used it.
+    pub(crate) fn take_script(&mut self) -> Option<Script> {
+        self.records().script.take()
     }
 
     /// Takes a task's output, or why it failed, and goes on as far as that allows.
@@ -172,7 +184,8 @@ impl Run {
         if !matches!(self.state, State::Running(_)) {
             return false;
         }
-        self.state = State::Cancelled(Err(Fault::new("cancelled", "the run was cancelled")));
+        let fault = Fault::new("cancelled", "the run was cancelled");
+        self.state = State::Ended(Status::Cancelled, Err(fault));
         let mut records = self.records();
         records.awaited.clear();
         records.ready.clear();
@@ -207,19 +220,17 @@ impl Run {
         self.records().journal.as_ref()?.cut_line
     }
 
-    /// Whether the run is `running`, `completed`, `failed` or `cancelled`.
+    /// Whether the run is `running`, `completed`, `failed` or `cancelled`, or `skipped` because its event does not start it.
     pub fn status(&self) -> Status {
         match self.state {
             State::Running(_) => Status::Running,
-            State::Ended(Ok(_)) => Status::Completed,
-            State::Ended(Err(_)) => Status::Failed,
-            State::Cancelled(_) => Status::Cancelled,
+            State::Ended(status, _) => status,
         }
     }
 
     /// The output or the failure of a run that has ended. A cancelled one has the fault `cancelled`. Nothing in it is masked.
     pub fn outcome(&self) -> Option<&Result<Data, Fault>> {
-        if let State::Ended(outcome) | State::Cancelled(outcome) = &self.state {
+        if let State::Ended(_, outcome) = &self.state {
             Some(outcome)
         } else {
             None
@@ -241,6 +252,8 @@ impl Run {
             output: output.map(|output| records.shown_output.as_ref().unwrap_or(output).clone()),
             error: self.outcome().and_then(|outcome| outcome.clone().err()),
             warnings: records.warnings.values().flatten().cloned().collect(),
+            reason: records.ending.as_ref().map(|(_, reason)| reason.clone()),
+            premises: records.premises.clone(),
             overflow: None,
             secret_texts: records.secrecy.texts.clone(),
         };

@@ -1,6 +1,6 @@
 //! Records one step of a run, and hands its tasks to the host.
 
-use flowexpr::{Context, Data, Value};
+use flowexpr::{Context, Data};
 use futures_channel::oneshot;
 
 use super::plan::Field;
@@ -73,9 +73,7 @@ impl StepRecorder {
     pub fn test(&self, field: &Field, context: &Context) -> Result<bool, Fault> {
         let recorder = &self.recorder;
         let program = field.compiled()?;
-        let holds = recorder.evaluate(field, context, |_, value, _| {
-            Ok(matches!(value, Value::Bool(true)))
-        });
+        let holds = recorder.holds(field, context);
         let explanation = recorder.explain(program, context);
         self.update(|step| {
             step.was_reached = true;
@@ -84,6 +82,7 @@ impl StepRecorder {
                 path: field.path.clone(),
                 holds: holds.clone().ok(),
                 explanation,
+                is_in_other_file: false,
             })
         });
         holds

@@ -59,7 +59,8 @@ impl Coverage {
 
     /// Notes the verdicts of one run.
     pub fn add(&mut self, report: &Report) {
-        for verdict in report.steps.iter().flat_map(|step| &step.conditions) {
+        let verdicts = report.steps.iter().flat_map(|step| &step.conditions);
+        for verdict in verdicts.filter(|verdict| !verdict.is_in_other_file) {
             if let Some(gap) = self.0.get_mut(&verdict.path) {
                 gap.was_true |= verdict.holds == Some(true);
                 gap.was_false |= verdict.holds == Some(false);

@@ -66,15 +66,15 @@ impl Subject {
         };
         comparison.compare(
             expect,
-            Some(&keyed(&shown.report, expect)),
-            Some(&keyed(&real, expect)),
+            Some(&keyed(self, &shown.report, expect)),
+            Some(&keyed(self, &real, expect)),
         );
         Ok((shown, comparison.differences))
     }
 }
 
 /// The report with its steps keyed by id. The id in the file stands for a step's last run, or for all where a list is expected.
-fn keyed(report: &Report, expect: &Data) -> Data {
+fn keyed(subject: &Subject, report: &Report, expect: &Data) -> Data {
     let mut runs = HashMap::<&str, Vec<&StepReport>>::new();
     for step in report.steps.iter().filter(|step| !step.is_part) {
         runs.entry(&step.name).or_default().push(step);
@@ -84,7 +84,15 @@ fn keyed(report: &Report, expect: &Data) -> Data {
         .into_iter()
         .flat_map(entries)
         .filter_map(|(name, expected)| {
-            let runs = runs.get(name)?;
+            let spelled = subject.simulator().and_then(|it| it.address(name).ok());
+            let runs = match &spelled {
+                Some(address) => {
+                    let mut runs = runs.get(address.name.as_str())?.clone();
+                    runs.retain(|run| address.id == address.name || run.id == address.id);
+                    runs
+                }
+                None => runs.get(name)?.clone(),
+            };
             let actual = match expected {
                 Data::List(_) => Data::list(runs.iter().map(|run| run.to_json())),
                 _ => runs.last()?.to_json(),
@@ -248,13 +256,9 @@ impl Scenario {
         let outputs = self.results.iter().flat_map(|(id, given)| {
             // It is safe to hide too much, so each step counts as one that repeats.
             let paths = (layout.output_paths)(task_steps.get(id.as_str()).unwrap_or(id), true);
-            paths.into_iter().flat_map(|path| {
-                given
-                    .all()
-                    .iter()
-                    .flatten()
-                    .map(move |output| (path.clone(), output))
-            })
+            paths
+                .into_iter()
+                .flat_map(|path| given.outputs().map(move |output| (path.clone(), output)))
         });
         let mut unvisited: Vec<_> = roots
             .chain(outputs)

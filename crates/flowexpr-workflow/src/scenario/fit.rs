@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use flowexpr::Data;
 use flowexpr::internals::suggest::{self, quote};
 use indexmap::IndexMap;
 
@@ -9,6 +10,7 @@ use super::{GivenResults, Misfit, Scenario, Subject};
 use crate::document::site::Site;
 use crate::formats::{BuiltinFormat, StepOfTask};
 use crate::runtime::Outline;
+use crate::runtime::script::Given;
 
 /// The keys of a scenario's `results` that are the ids of tasks, each with the id of its step.
 pub(super) type TaskSteps<'s> = IndexMap<&'s str, String>;
@@ -16,12 +18,19 @@ pub(super) type TaskSteps<'s> = IndexMap<&'s str, String>;
 impl Scenario {
     /// Checks the names of the roots and the keys of the results.
     pub(super) fn fit(&self, subject: &Subject) -> Result<TaskSteps<'_>, Misfit> {
+        if self.changed.is_some() {
+            let message = "no event starts a workflow of this format, so nothing reads `changed`";
+            return Err(self.misfit(&["changed"], "structure", message.into()));
+        }
         let outline = subject.outline();
         let mut task_steps = TaskSteps::new();
         let capacities = capacities(outline);
         let mut step_of_task = None;
         for (id, given) in &self.results {
             let refuse = |code, message| self.misfit(&["results", id], code, message);
+            if let Some(problem) = given.all().iter().find_map(beyond_hosts) {
+                return Err(refuse("structure", problem.into()));
+            }
             if !capacities.contains_key(id.as_str()) {
                 let step = step_of_task.get_or_insert_with(|| subject.step_of_task())(id).map_err(
                     |help| {
@@ -75,6 +84,15 @@ impl Scenario {
         }
         Ok(task_steps)
     }
+}
+
+/// Says why no host could hand back `given`, if none could.
+fn beyond_hosts(given: &Given) -> Option<&'static str> {
+    if given.cancels || given.env != Data::Null {
+        return Some("only the steps of jobs can have `env` or `cancel`");
+    }
+    (given.output.is_some() == given.error.is_some())
+        .then_some("a result must have either `output` or `error`")
 }
 
 /// How many results each step can take. Steps in different bodies may share an id, and then its results.

@@ -9,11 +9,12 @@ use super::Subject;
 use crate::runtime::{Report, Status};
 
 /// A step with several runs shows the status that is latest here.
-const PRECEDENCE: [Status; 5] = [
+const PRECEDENCE: [Status; 6] = [
     Status::Pending,
     Status::Skipped,
     Status::Completed,
     Status::Running,
+    Status::Cancelled,
     Status::Failed,
 ];
 
@@ -51,10 +52,11 @@ impl Subject {
         let mut statuses: IndexMap<_, _> = outline
             .steps
             .iter()
+            .filter(|step| !step.is_in_job)
             .map(|step| (&*step.id, Status::Pending))
             .collect();
         let (mut reached, mut departures) = (HashSet::new(), HashSet::new());
-        for step in &report.steps {
+        for step in report.steps.iter().filter(|step| step.is_outermost()) {
             if !step.is_part {
                 let status = statuses.entry(&step.name).or_insert(Status::Pending);
                 *status = std::cmp::max_by_key(*status, step.status, rank);

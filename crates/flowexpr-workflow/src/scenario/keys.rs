@@ -8,13 +8,15 @@ use crate::document::tree::entries;
 use crate::lint::view::OfferedKey;
 use crate::runtime::plan::Declared;
 
-pub(super) const TOP: [&str; 7] = [
-    "workflow", "cell", "inputs", "roots", "results", "filters", "expect",
+pub(super) const TOP: [&str; 8] = [
+    "workflow", "cell", "inputs", "roots", "results", "filters", "expect", "changed",
 ];
 pub(super) const STUB: [&str; 4] = ["input", "args", "output", "error"];
-pub(super) const RESULT: [&str; 2] = ["output", "error"];
-pub(super) const REPORT: [&str; 4] = ["status", "steps", "output", "error"];
-pub(super) const STEP: [&str; 7] = ["id", "status", "params", "delay", "reason", "next", "error"];
+pub(super) const RESULT: [&str; 4] = ["output", "error", "env", "cancel"];
+pub(super) const REPORT: [&str; 5] = ["status", "steps", "output", "error", "reason"];
+pub(super) const STEP: [&str; 10] = [
+    "id", "status", "params", "delay", "reason", "next", "error", "outcome", "output", "matrix",
+];
 
 /// The keys that `map`, a part of a scenario for `subject`, may have.
 pub(crate) fn keys_at(map: &Site<'_>, subject: Option<&Subject>) -> Vec<OfferedKey> {
@@ -28,7 +30,7 @@ pub(crate) fn keys_at(map: &Site<'_>, subject: Option<&Subject>) -> Vec<OfferedK
         ends.nth(count - 1).map_or(&[][..], |(end, _)| &path[end..])
     };
     let Some(subject) = subject else {
-        return named(fixed_keys(&keys));
+        return named(without_keys_of_jobs(&keys));
     };
     let outline = subject.outline();
     let steps = || outline.steps.iter();
@@ -53,7 +55,8 @@ pub(crate) fn keys_at(map: &Site<'_>, subject: Option<&Subject>) -> Vec<OfferedK
             .map(|it| it.name().into())
             .collect(),
         ["expect", "steps"] => steps().map(|step| step.id.as_str().into()).collect(),
-        _ => named(fixed_keys(&keys)),
+        _ if subject.has_triggers() => named(fixed_keys(&keys)),
+        _ => named(without_keys_of_jobs(&keys)),
     };
     if let ["inputs" | "roots", ..] | ["results", _, "output", ..] = keys[..] {
         offered.extend(read_keys(&subject.placeholders(""), &path));
@@ -76,6 +79,18 @@ fn read_keys(placeholders: &Data, path: &[Segment]) -> Vec<OfferedKey> {
         .flat_map(entries)
         .map(|(name, _)| name.into())
         .collect()
+}
+
+/// The same as [`fixed_keys`], less the last of each list, which only a workflow with jobs has a use for.
+fn without_keys_of_jobs(keys: &[&str]) -> &'static [&'static str] {
+    let first_of_jobs = match keys {
+        [] => "changed",
+        ["results", _] => "env",
+        ["expect"] => "reason",
+        _ => "outcome",
+    };
+    let mut parts = fixed_keys(keys).split(|&key| key == first_of_jobs);
+    parts.next().unwrap_or_default()
 }
 
 /// The keys that do not depend on the workflow, of the map that `keys` lead to.

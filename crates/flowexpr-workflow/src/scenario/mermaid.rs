@@ -3,7 +3,7 @@
 use super::Subject;
 use crate::runtime::{Report, Status};
 
-const STYLES: [(Status, &str); 5] = [
+const STYLES: [(Status, &str); 6] = [
     (Status::Pending, "fill:#fff,stroke:#bbb,color:#767676"),
     (
         Status::Skipped,
@@ -11,6 +11,10 @@ const STYLES: [(Status, &str); 5] = [
     ),
     (Status::Completed, "fill:#dcf5e0,stroke:#1a7f37,color:#000"),
     (Status::Running, "fill:#fff4c2,stroke:#9a6700,color:#000"),
+    (
+        Status::Cancelled,
+        "fill:#eee,stroke:#cf222e,stroke-dasharray:4,color:#555",
+    ),
     (Status::Failed, "fill:#ffe0e0,stroke:#cf222e,color:#000"),
 ];
 

@@ -3,6 +3,7 @@
 //! `read` parses a scenario by its `keys`, `fit` holds it against its workflow, `stubs` stands in for the host's filters,
 //! and `play` drives a run. `expect` compares the report with what is expected, and `coverage` and `graph` sum runs up.
 //! `skeleton` writes a first scenario, whose placeholders `repair` changes until the run completes.
+//! A workflow that has jobs is played through `scripted`, and `what_if` makes its scenarios from a few facts.
 
 mod coverage;
 mod expect;
@@ -13,10 +14,12 @@ mod mermaid;
 mod play;
 mod read;
 mod repair;
+mod scripted;
 mod secret_paths;
 mod skeleton;
 mod stubs;
 mod subject;
+mod what_if;
 
 use std::ops::Range;
 
@@ -36,6 +39,7 @@ use crate::document::Document;
 use crate::document::site::Site;
 use crate::document::text::Position;
 use crate::document::tree::key_path;
+use crate::runtime::script::GivenResults;
 
 /// What a run starts from, what its steps give, and what is expected of it.
 ///
@@ -59,27 +63,12 @@ pub struct Scenario {
     pub(crate) roots: Vec<(String, Data)>,
     /// The key is the id of a step or of one task.
     pub(crate) results: IndexMap<String, GivenResults>,
+    changed: Option<Vec<String>>,
+    /// Whether it was made from a [`WhatIf`](crate::WhatIf), so that its run assumes the outputs that it lacks.
+    is_made_up: bool,
     filters: IndexMap<String, Vec<Stub>>,
     expect: Option<Data>,
     document: Document,
-}
-
-/// The results that a scenario gives one step. Each is an output, or why the step failed.
-#[derive(Clone)]
-pub(crate) enum GivenResults {
-    /// One result serves every run of the step.
-    Always(Result<Data, String>),
-    /// Each run of the step takes the next result.
-    InTurn(Vec<Result<Data, String>>),
-}
-
-impl GivenResults {
-    pub(crate) fn all(&self) -> &[Result<Data, String>] {
-        match self {
-            Self::Always(result) => std::slice::from_ref(result),
-            Self::InTurn(results) => results,
-        }
-    }
 }
 
 /// Why a scenario cannot be read, or does not fit its workflow. It quotes no text of the file, which may hold secrets.
@@ -92,6 +81,8 @@ pub struct Misfit {
     pub position: Position,
     /// The bytes at that place. The span is empty unless a scalar on one line stands there.
     pub span: Range<usize>,
+    /// The part of the scenario that it is about, which may be absent from the file.
+    pub path: KeyPath,
 }
 
 impl Misfit {
@@ -106,6 +97,7 @@ impl Misfit {
             diagnostic,
             position: document.position(site.node.span().start),
             span: document.underline(site.node),
+            path: site.path(),
         }
     }
 
@@ -163,6 +155,9 @@ impl Scenario {
 
     fn misfit_at(&self, path: &KeyPath, code: &'static str, message: String) -> Misfit {
         let site = Site::top(self.document.root()).below(path);
-        Misfit::at(&self.document, &site.at_key(), code, message)
+        Misfit {
+            path: path.clone(),
+            ..Misfit::at(&self.document, &site.at_key(), code, message)
+        }
     }
 }

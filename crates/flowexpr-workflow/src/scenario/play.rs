@@ -8,7 +8,8 @@ use flowexpr::{Secrets, Severity};
 use super::fit::TaskSteps;
 use super::{GivenResults, Misfit, Scenario, Subject};
 use crate::formats::workflow::Workflow;
-use crate::runtime::{Report, Start, Status, Task};
+use crate::runtime::script::{Given, Script};
+use crate::runtime::{Fault, Report, Start, Status};
 
 /// How often one result may serve a step. A loop may allow any number of visits, and would otherwise never end.
 const MOST_REPEATS: usize = 100_000;
@@ -30,6 +31,8 @@ pub(super) struct Player<'s> {
     subject: Subject,
     scenario: &'s Scenario,
     pub task_steps: TaskSteps<'s>,
+    /// The results, if the workflow's plan reads them by itself.
+    script: Option<Script>,
     /// How often one result may serve a step.
     pub most_repeats: usize,
 }
@@ -52,11 +55,15 @@ impl Subject {
 
 impl<'s> Player<'s> {
     pub fn new(subject: &Subject, scenario: &'s Scenario) -> Result<Self, Misfit> {
-        let task_steps = scenario.fit(subject)?;
+        let (task_steps, script) = match subject.simulator() {
+            Some(simulator) => (TaskSteps::new(), Some(scenario.script(simulator)?)),
+            None => (scenario.fit(subject)?, None),
+        };
         Ok(Self {
             subject: scenario.stub_filters(subject)?,
             scenario,
             task_steps,
+            script,
             most_repeats: MOST_REPEATS,
         })
     }
@@ -70,16 +77,22 @@ impl<'s> Player<'s> {
             roots,
             secrets: secrets.clone(),
             explains,
+            changed: scenario.changed.clone(),
+            script: self.script.clone(),
             ..Start::new(inputs)
         };
         match &self.subject {
+            Subject::Workflow(workflow) if self.script.is_some() => {
+                scenario.play_script(workflow, start)
+            }
             Subject::Workflow(workflow) => Ok(self.drive(workflow, start)),
             Subject::Cell(cell) => {
                 let result = scenario
                     .results
                     .get(cell.plan.id())
-                    .and_then(|given| given.all().first());
-                let report = cell.plan.play(&start, result).map_err(|error| {
+                    .and_then(|given| given.all().first())
+                    .map(Given::result);
+                let report = cell.plan.play(&start, result.as_ref()).map_err(|error| {
                     scenario
                         .misfit_at(&error.path, error.code, error.message)
                         .help(error.help)
@@ -119,7 +132,7 @@ impl<'s> Player<'s> {
                 _ => {
                     let report = run.report();
                     let lack = scenario.lack_of_filter(&self.subject, &report);
-                    let lack = lack.unwrap_or_else(|| scenario.lack(&task, *turn));
+                    let lack = lack.unwrap_or_else(|| scenario.lack(&task.step, *turn));
                     return DryRun {
                         report,
                         lack: Some(lack),
@@ -128,7 +141,7 @@ impl<'s> Player<'s> {
                 }
             };
             *turn += 1;
-            run.finish(&task.id, result.clone())
+            run.finish(&task.id, result.result())
                 .expect("a run waits for each task that it hands out");
         }
         let report = run.report();
@@ -152,26 +165,32 @@ impl Scenario {
         let expects_failure = self.expect.as_ref().is_some_and(|expect| {
             expect.get("error").is_some() || expect.get("status") == Some(&"failed".into())
         });
-        let path = fault.refused.as_deref().filter(|_| !expects_failure)?;
+        self.refusal_by(fault).filter(|_| !expects_failure)
+    }
+
+    /// The misfit of the part of the scenario that `fault` refuses, if it refuses one.
+    pub(super) fn refusal_by(&self, fault: &Fault) -> Option<Misfit> {
+        let path = fault.refused.as_deref()?;
         let mut misfit = self.misfit_at(path, "", fault.message.clone());
         misfit.diagnostic.code.clone_from(&fault.code);
         Some(misfit)
     }
 
-    fn unused(&self, task: &str) -> Misfit {
-        let message = format!(
-            "the run had no task {}, so this result was not used",
-            suggest::quote(task)
-        );
+    pub(super) fn unused(&self, task: &str) -> Misfit {
+        let id = suggest::quote(task);
+        let message = match self.is_made_up {
+            true => format!("{id} did not run, so what was said of it made no difference"),
+            false => format!("the run had no task {id}, so this result was not used"),
+        };
         let mut warning = self.misfit(&["results", task], "unused-result", message);
         warning.diagnostic.severity = Severity::Warning;
         warning
     }
 
-    /// Says why the scenario has no result for `task`, whose step has had `turns` results already.
-    fn lack(&self, task: &Task, turns: usize) -> Misfit {
-        let name = suggest::quote(&task.step);
-        let (code, message, help) = match self.results.get(&task.step) {
+    /// Says why the scenario has no result for `step`, which has had `turns` results already.
+    pub(super) fn lack(&self, step: &str, turns: usize) -> Misfit {
+        let name = suggest::quote(step);
+        let (code, message, help) = match self.results.get(step) {
             None => (
                 "no_result",
                 format!("the step {name} runs, but has no result"),
@@ -191,7 +210,7 @@ impl Scenario {
                 "if it is in a loop, give it a list of results that ends the loop",
             ),
         };
-        self.misfit(&["results", &task.step], code, message)
+        self.misfit(&["results", step], code, message)
             .help(Some(help.to_owned()))
     }
 }

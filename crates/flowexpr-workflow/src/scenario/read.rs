@@ -1,7 +1,7 @@
 //! Reads a scenario, and refuses every key that would otherwise be ignored.
 
 use flowexpr::internals::suggest;
-use flowexpr::{Data, Diagnostic, Severity};
+use flowexpr::{Data, Diagnostic, KeyPath, Severity};
 
 use super::{GivenResults, Misfit, Scenario, Stub, keys};
 use crate::document::Document;
@@ -10,6 +10,7 @@ use crate::document::read::{Format, Options};
 use crate::document::site::Site;
 use crate::document::text::{LineIndex, without_bom};
 use crate::document::tree::entries;
+use crate::runtime::script::Given;
 
 impl Scenario {
     /// Reads a scenario from `text`, as [`decode`](crate::decode) gives it.
@@ -26,6 +27,7 @@ impl Scenario {
                 diagnostic: Box::new(diagnostic),
                 position,
                 span: error.span,
+                path: KeyPath::default(),
             }
         };
         let document = Document::parse(
@@ -72,6 +74,10 @@ impl Scenario {
             results: results
                 .map(|(id, given)| Ok((id.to_owned(), validator.given(&given)?)))
                 .collect::<Result<_, _>>()?,
+            changed: (top.given("changed"))
+                .map(|changed| validator.paths(&changed))
+                .transpose()?,
+            is_made_up: false,
             filters: filters
                 .map(|(name, stubs)| Ok((name.to_owned(), validator.stubs(&stubs)?)))
                 .collect::<Result<_, _>>()?,
@@ -139,10 +145,36 @@ impl Validator<'_> {
         }
     }
 
-    /// Reads one result. The inner error is the failure that the scenario gives the step.
-    fn result(&self, site: &Site<'_>) -> Result<Result<Data, String>, Misfit> {
+    /// Reads one result. Which of its keys may stand together depends on the workflow's format.
+    fn result(&self, site: &Site<'_>) -> Result<Given, Misfit> {
         self.keys(site, "a result", &keys::RESULT)?;
-        self.outcome(site)
+        let data = |key| site.get(key).map(|value| self.data(&value)).transpose();
+        site.get("env")
+            .map(|env| self.map(&env, "`env`"))
+            .transpose()?;
+        let cancels = site.get("cancel").map(|cancel| {
+            (cancel.as_bool()).ok_or_else(|| self.refuse(&cancel, "`cancel` must be true or false"))
+        });
+        Ok(Given {
+            output: data("output")?,
+            error: self.text(site, "error")?,
+            env: data("env")?.unwrap_or_default(),
+            cancels: cancels.transpose()?.unwrap_or(false),
+        })
+    }
+
+    /// Reads the list under `changed`.
+    fn paths(&self, site: &Site<'_>) -> Result<Vec<String>, Misfit> {
+        let refuse = |site: &Site<'_>| self.refuse(site, "`changed` must be a list of paths");
+        let path = |item: Site<'_>| {
+            item.as_str()
+                .map(str::to_owned)
+                .ok_or_else(|| refuse(&item))
+        };
+        match site.is_list() {
+            true => site.items().map(path).collect(),
+            false => Err(refuse(site)),
+        }
     }
 
     /// Reads a filter's stub, or its list of stubs.

@@ -103,8 +103,7 @@ impl Scenario {
             let given = self.results.get(&step.id).filter(|_| !step.lists_outputs);
             let outputs: Vec<_> = given
                 .into_iter()
-                .flat_map(|given| given.all())
-                .flatten()
+                .flat_map(|given| given.outputs())
                 .collect();
             for path in (layout.output_paths)(&step.id, step.lists_outputs) {
                 places.extend(outputs.iter().map(|output| (path.clone(), Some(*output))));

@@ -12,6 +12,7 @@ use indexmap::IndexMap;
 use super::Subject;
 use super::repair::repair;
 use crate::document::tree::{entries, key_path};
+use crate::runtime::WhatIf;
 use crate::runtime::plan::{ContextLayout, Declared};
 
 /// A value that grows as paths into it become known.
@@ -148,7 +149,9 @@ impl Subject {
     /// A scenario to fill in, for this workflow in the file `workflow`. Its run completes if placeholders could be found
     /// that let it, and it expects the status that the run ends with.
     pub fn skeleton(&self, workflow: &str) -> Data {
-        repair(self, self.placeholders(workflow))
+        // Only a workflow that has triggers gives one for an event.
+        self.skeleton_for(workflow, &WhatIf::default())
+            .unwrap_or_else(|_| repair(self, self.placeholders(workflow)))
     }
 
     /// A scenario with a placeholder for all that the file declares or reads.

@@ -16,7 +16,9 @@ use crate::types::Type;
 pub struct Secrets {
     /// Whether the whole value here is secret.
     pub(crate) is_secret: bool,
-    /// The secrets under each key or index that has some. With the field above, this makes a trie
+    /// Whether only the default has made it so, and no path that the host has added.
+    is_by_default: bool,
+    /// The secrets under each key or index that has some. With `is_secret`, this makes a trie
     /// of paths.
     pub(crate) under: RedBlackTreeMapSync<Segment, Self>,
 }
@@ -24,8 +26,18 @@ pub struct Secrets {
 impl Default for Secrets {
     fn default() -> Self {
         static DEFAULT: LazyLock<Secrets> = LazyLock::new(|| {
-            let paths = ["secrets", "env"].map(|root| KeyPath(vec![Segment::key(root)]));
-            paths.into_iter().fold(Secrets::none(), Secrets::with)
+            let mut secrets = Secrets::none();
+            for root in ["secrets", "env"] {
+                let whole = Secrets {
+                    is_secret: true,
+                    is_by_default: true,
+                    ..Secrets::none()
+                };
+                secrets
+                    .under
+                    .insert_mut(Segment::Key(root.to_owned()), whole);
+            }
+            secrets
         });
         DEFAULT.clone()
     }
@@ -39,6 +51,7 @@ impl Secrets {
     pub fn none() -> Self {
         Self {
             is_secret: false,
+            is_by_default: false,
             under: RedBlackTreeMapSync::new_sync(),
         }
     }
@@ -66,9 +79,24 @@ impl Secrets {
         paths.fold(self, Self::with)
     }
 
+    /// Stops masking the whole of `root` if only the default asks for that. The paths that were added stay.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn without_default(mut self, root: &str) -> Self {
+        let key = Segment::Key(root.to_owned());
+        match self.under.get_mut(&key) {
+            Some(inner) if inner.is_by_default && !inner.under.is_empty() => {
+                (inner.is_secret, inner.is_by_default) = (false, false);
+            }
+            Some(inner) if inner.is_by_default => _ = self.under.remove_mut(&key),
+            _ => {}
+        }
+        self
+    }
+
     fn add(&mut self, steps: &mut impl Iterator<Item = Segment>) {
         let Some(step) = steps.next() else {
-            self.is_secret = true;
+            (self.is_secret, self.is_by_default) = (true, false);
             return;
         };
         let mut inner = self.under.get(&step).cloned().unwrap_or_else(Self::none);

@@ -52,7 +52,7 @@ pub fn render(report: &Report, max_bytes: usize) -> Result<String, Error> {
             // Masks look alike whatever they hide.
             let repeats = looks_alike && depth > 0 && !params.is_some_and(holds_mask);
             text += &line(entry, depth, repeats, error);
-            text += &details(entry, depth, params.filter(|_| !repeats))?;
+            text += &details(entry, MARGIN + 2 * depth, params.filter(|_| !repeats))?;
         }
         around.push((entry, is_shown));
         if text.len() > max_bytes {
@@ -68,14 +68,18 @@ pub fn render(report: &Report, max_bytes: usize) -> Result<String, Error> {
         Status::Failed => "\nThe run failed.\n",
         _ => "\nThe run is waiting for a result.\n",
     };
-    if let Some(output) = report
-        .output
-        .as_ref()
-        .filter(|output| **output != Data::Null)
-    {
-        text += &indented(&to_yaml(&Data::map([("output", output.clone())]))?, 0);
+    Ok(text + &output(report)?)
+}
+
+/// The output of the run, if it has one.
+pub fn output(report: &Report) -> Result<String, Error> {
+    match &report.output {
+        None | Some(Data::Null) => Ok(String::new()),
+        Some(output) => Ok(indented(
+            &to_yaml(&Data::map([("output", output.clone())]))?,
+            0,
+        )),
     }
-    Ok(text)
 }
 
 /// Whether `inner` is an item, a round, an attempt or an inner step of `outer`, or lies inside one.
@@ -128,8 +132,8 @@ fn line(step: &StepReport, depth: usize, repeats_params: bool, error: Option<&Fa
     printable(&line) + "\n"
 }
 
-fn details(step: &StepReport, depth: usize, params: Option<&Data>) -> Result<String, Error> {
-    let margin = MARGIN + 2 * depth;
+/// The lines under that of a step: `params`, and the explanations of its conditions.
+pub fn details(step: &StepReport, margin: usize, params: Option<&Data>) -> Result<String, Error> {
     let mut text = params
         .map(to_yaml)
         .transpose()?

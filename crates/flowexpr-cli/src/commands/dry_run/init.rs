@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 
-use flowexpr_workflow::{Format, Subject, to_json, to_yaml};
+use flowexpr_workflow::{Format, Subject, WhatIf, to_json, to_yaml};
 
 use crate::input::Input;
 use crate::report::{self, Failure, Status};
@@ -12,11 +12,16 @@ use crate::report::{self, Failure, Status};
 /// Writes a skeleton scenario to standard output, or to `target` if that does not exist yet.
 pub fn write(
     subject: &Subject,
+    what_if: &WhatIf,
     workflow: &Input,
     target: Option<&Input>,
 ) -> Result<Status, Failure> {
+    let skeleton = |name: &str| match subject.has_triggers() {
+        true => (subject.skeleton_for(name, what_if)).map_err(|it| Failure::unreadable(&it, None)),
+        false => Ok(subject.skeleton(name)),
+    };
     let Some(target @ Input::File(path)) = target else {
-        return report::print(to_yaml(&subject.skeleton(&workflow.to_string()))?.as_bytes())
+        return report::print(to_yaml(&skeleton(&workflow.to_string())?)?.as_bytes())
             .map(|()| Status::Fine);
     };
     let cannot_write =
@@ -25,7 +30,7 @@ pub fn write(
         Input::File(workflow) => relative(workflow, path).map_err(cannot_write)?,
         Input::Stdin => workflow.to_string(),
     };
-    let skeleton = subject.skeleton(&name);
+    let skeleton = skeleton(&name)?;
     let text = if target.format() == Some(Format::Json) {
         to_json(&skeleton)
     } else {

@@ -92,6 +92,7 @@ impl LocatedProgram {
             path: self.path.clone(),
             holds,
             explanation,
+            is_in_other_file: false,
         });
         let fail = |Failure { name, error }| {
             let error = self.admitted.program().masked_error(&error, &start.secrets);
@@ -296,6 +297,8 @@ impl CellPlan for CompiledCell {
             output,
             error,
             warnings: Vec::new(),
+            reason: None,
+            premises: None,
             overflow: None,
             secret_texts,
         };

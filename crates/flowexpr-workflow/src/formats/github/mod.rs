@@ -1,17 +1,16 @@
 //! GitHub Actions: workflows, and the composite actions that they use.
 //!
-//! `model` reads a file, and `local` finds the others that it names. `check` reports its faults.
+//! `model` reads a file, and `local` finds the others that it names. `check` reports its faults, and `run`
+//! runs it. Both use `pattern` for filters and `matrix` for legs; `triggers` tests an event against the filters.
 
 mod check;
 mod local;
-#[allow(dead_code)]
 mod matrix;
-#[allow(dead_code)]
 mod model;
-#[allow(dead_code)]
 mod pattern;
 mod rules;
-#[allow(dead_code)]
+mod run;
+mod triggers;
 mod values;
 
 use std::sync::Arc;
@@ -81,11 +80,14 @@ impl WorkflowFormat for GithubFormat {
     fn compile<'d>(
         &self,
         diagnostics: &mut Diagnostics<'d>,
-        _: &mut Planner<'_>,
+        planner: &mut Planner<'_>,
         top: &Site<'d>,
     ) -> Option<Arc<dyn Plan>> {
-        check_file(diagnostics, top);
-        diagnostics.report(&UNRECOGNISED, top, "this build cannot run the file");
-        None
+        let model::File::Workflow(workflow) = check_file(diagnostics, top) else {
+            let message = "an action has no run of its own; run a workflow that uses it";
+            diagnostics.report(&UNRECOGNISED, top, message);
+            return None;
+        };
+        (diagnostics.admits_run()).then(|| run::plan(planner, &workflow))
     }
 }

@@ -124,7 +124,6 @@ impl<'d> Input<'d> {
 /// An output of a called workflow or of an action.
 pub(crate) struct Output<'d> {
     pub name: &'d str,
-    pub site: Site<'d>,
     pub value: Option<Site<'d>>,
 }
 
@@ -133,7 +132,6 @@ impl<'d> Output<'d> {
         Self {
             name,
             value: site.given("value"),
-            site,
         }
     }
 }

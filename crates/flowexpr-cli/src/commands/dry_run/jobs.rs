@@ -1,0 +1,219 @@
+//! The run of a workflow that has jobs, as people read it: a line for each job with its reason, and on request the
+//! legs and steps below it.
+
+use std::collections::HashMap;
+
+use flowexpr::Error;
+use flowexpr::internals::suggest::{self, quote};
+use flowexpr_workflow::{Details, Level, Premises, Report, Status, StepReport};
+
+use super::human;
+use crate::report::{Failure, count, printable};
+
+/// The column of ids grows to this width. A longer id pushes the rest of its line along.
+const WIDEST_ID: usize = 40;
+/// A list of names is wrapped at this width.
+const LINE_WIDTH: usize = 100;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "GitHub Actions")]
+pub struct Detail {
+    /// List the legs and steps under each job, or with =JOB only those of one
+    #[arg(long, value_name = "JOB", num_args = 0..=1, require_equals = true, default_missing_value = "")]
+    steps: Option<String>,
+    /// List them with their resolved parameters
+    #[arg(long)]
+    params: bool,
+}
+
+/// An entry that gets a line.
+struct Row<'r> {
+    entry: &'r StepReport,
+    details: &'r Details,
+    /// The entries that lie directly under it.
+    parts: Vec<&'r StepReport>,
+}
+
+impl Detail {
+    /// The entries to show. `explains` asks for every condition, and so for every step.
+    fn rows<'r>(&self, report: &'r Report, explains: bool) -> Result<Vec<Row<'r>>, Failure> {
+        let (mut rows, mut around) = (Vec::<Row<'r>>::new(), Vec::<usize>::new());
+        for entry in &report.steps {
+            let Some(details) = entry.details.as_deref() else {
+                continue;
+            };
+            around.truncate(details.depth);
+            around
+                .last()
+                .into_iter()
+                .for_each(|&outer| rows[outer].parts.push(entry));
+            around.push(rows.len());
+            rows.push(Row {
+                entry,
+                details,
+                parts: Vec::new(),
+            });
+        }
+        match self.steps.as_deref() {
+            None if !explains && !self.params => {
+                rows.retain(|row| {
+                    row.details.level == Level::Job && row.entry.id == row.entry.name
+                });
+            }
+            Some(job) if !job.is_empty() && !rows.is_empty() => {
+                let is_inside = |id: &str| {
+                    let rest = id.strip_prefix(job);
+                    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+                };
+                rows.retain(|row| is_inside(&row.entry.id));
+                if rows.is_empty() {
+                    return Err(no_job(job, report));
+                }
+            }
+            _ => {}
+        }
+        Ok(rows)
+    }
+}
+
+fn no_job(job: &str, report: &Report) -> Failure {
+    let is_job = |entry: &&StepReport| {
+        entry
+            .details
+            .as_ref()
+            .is_some_and(|it| it.level == Level::Job)
+    };
+    let ids = || report.steps.iter().filter(is_job).map(|entry| &*entry.id);
+    let hint = suggest::hint(job, "jobs", ids).unwrap_or_default();
+    Failure::unusable(
+        "usage",
+        format!("the run has no job {}; {hint}", quote(job)),
+    )
+}
+
+pub fn render(
+    report: &Report,
+    premises: &Premises,
+    detail: &Detail,
+    explains: bool,
+    max_bytes: usize,
+) -> Result<String, Failure> {
+    let rows = detail.rows(report, explains)?;
+    let label = |row: &Row<'_>| format!("{:1$}{2}", "", 2 * row.details.depth, row.entry.id);
+    let widths = rows.iter().map(|row| label(row).chars().count());
+    let width = widths.max().unwrap_or(0).min(WIDEST_ID);
+    let titled = report.steps.iter();
+    let titles: HashMap<_, _> = titled
+        .filter_map(|entry| Some((&*entry.id, entry.details.as_ref()?.title.as_deref()?)))
+        .collect();
+    let mut text = String::new();
+    for row in &rows {
+        text += &printable(&format!(
+            "{:width$}  {}",
+            label(row),
+            sentence(row, &titles)
+        ));
+        text.push('\n');
+        let params = row.entry.params.as_ref().filter(|_| detail.params);
+        text += &human::details(row.entry, width + 2, params)?;
+        if text.len() > max_bytes {
+            return Err(Error::limit("the report is too large", "result_bytes", max_bytes).into());
+        }
+    }
+    text.extend((!rows.is_empty()).then_some('\n'));
+    text += &(printable(&conclusion(report, premises)) + "\n");
+    text += &human::output(report)?;
+    text += &listed(
+        "It takes these outputs to be \"\"; give one with --output STEP.NAME=VALUE:",
+        premises.assumed(),
+    );
+    text += &listed(
+        "These are null because they were not given; give one with --set PATH=TEXT, or under a scenario's `roots`:",
+        premises.unset().map(str::to_owned),
+    );
+    Ok(text)
+}
+
+/// How an entry has ended, and why.
+fn sentence(row: &Row<'_>, titles: &HashMap<&str, &str>) -> String {
+    let Row { entry, details, .. } = row;
+    let mut words = entry.status.name().to_owned();
+    let notes = Vec::from_iter(details.title.clone().into_iter().chain(legs(row)));
+    if !notes.is_empty() {
+        words += &format!(" ({})", notes.join("; "));
+    }
+    let Some(fault) = &entry.error else {
+        return match (&entry.reason, entry.status) {
+            (Some(reason), Status::Skipped | Status::Cancelled) => {
+                format!("{words} because {reason}")
+            }
+            (Some(reason), _) => format!("{words}; it ran because {reason}"),
+            (None, _) => words,
+        };
+    };
+    if entry.status == Status::Completed {
+        words += " by `continue-on-error`, after a failure";
+    }
+    if let Some(culprit) = fault.step.as_deref().filter(|&step| step != entry.id) {
+        words += &format!(" in {}", quote(culprit));
+        words.extend(titles.get(culprit).map(|title| format!(" ({title})")));
+    }
+    format!("{words}: {}", fault.message)
+}
+
+/// Counts the legs of a job, and those of each status if they differ.
+fn legs(row: &Row<'_>) -> Option<String> {
+    let legs = Vec::from_iter(row.parts.iter().filter(|part| part.is_part));
+    let all = count(legs.len(), "leg");
+    if legs.iter().all(|leg| leg.status == row.entry.status) {
+        return (!legs.is_empty()).then_some(all);
+    }
+    Some(format!(
+        "{all}: {}",
+        tally(legs.iter().map(|leg| leg.status))
+    ))
+}
+
+/// Counts each status, as in "2 completed, 1 skipped".
+pub fn tally(statuses: impl Iterator<Item = Status>) -> String {
+    let mut counts = Vec::<(Status, usize)>::new();
+    for status in statuses {
+        match counts.iter_mut().find(|(known, _)| *known == status) {
+            Some((_, count)) => *count += 1,
+            None => counts.push((status, 1)),
+        }
+    }
+    counts.sort_by_key(|(status, _)| *status != Status::Completed);
+    let words = counts
+        .iter()
+        .map(|(status, count)| format!("{count} {}", status.name()));
+    words.collect::<Vec<_>>().join(", ")
+}
+
+fn conclusion(report: &Report, premises: &Premises) -> String {
+    let event = premises.event();
+    match (report.status, &report.reason) {
+        (Status::Skipped, Some(reason)) => {
+            format!("The run is skipped: {event} does not start the workflow, because {reason}.")
+        }
+        (Status::Completed, _) => format!("The run completed, for {event}."),
+        (Status::Failed, _) => format!("The run failed, for {event}."),
+        (Status::Cancelled, _) => format!("The run was cancelled, for {event}."),
+        _ => "The run is waiting for a result.".to_owned(),
+    }
+}
+
+/// `heading` over the names in indented lines, or nothing if there are no names.
+fn listed(heading: &str, names: impl Iterator<Item = String>) -> String {
+    let mut lines = Vec::<String>::new();
+    for name in names.map(|name| printable(&name)) {
+        match lines.last_mut() {
+            Some(line) if line.len() + name.len() < LINE_WIDTH => *line += &format!("  {name}"),
+            _ => lines.push(format!("  {name}")),
+        }
+    }
+    match lines.is_empty() {
+        true => String::new(),
+        false => format!("{heading}\n{}\n", lines.join("\n")),
+    }
+}
