@@ -16,11 +16,11 @@ use std::sync::{Arc, OnceLock};
 
 use flowexpr::{Data, Diagnostic, Dialect, Error};
 
-use crate::document::error::ReadError;
-use crate::document::read::{Format, Options};
-use crate::document::site::Site;
-use crate::document::text::{LineIndex, Position};
-use crate::document::tree::{Node, OffsetMap};
+pub(crate) use error::ReadError;
+pub(crate) use read::{Format, Options, YamlVersion};
+pub(crate) use site::Site;
+pub(crate) use text::{LineIndex, Position};
+pub(crate) use tree::{Content, Foreign, Node, OffsetMap, Style};
 
 /// A parsed YAML or JSON file. Every span in it counts bytes of [`Document::text`].
 #[derive(Clone, Debug)]

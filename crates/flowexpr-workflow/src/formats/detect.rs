@@ -9,11 +9,8 @@ use std::borrow::Cow;
 use flowexpr::{Dialect, ErrorKind, KeyPath};
 
 use super::{BuiltinFormat, WorkflowFormat};
-use crate::document::Document;
-use crate::document::error::ReadError;
-use crate::document::read::{Format, Options, YamlVersion};
-use crate::document::site::Site;
 use crate::document::text::{decode, decode_lossy, without_bom};
+use crate::document::{Document, Format, Options, ReadError, Site, YamlVersion};
 use crate::lint::rules::{LIMIT, SYNTAX, UNRECOGNISED};
 use crate::lint::{Diagnostics, Finding, lookalikes};
 use crate::profile::{HostFormat, Profile};

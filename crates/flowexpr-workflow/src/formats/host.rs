@@ -7,13 +7,11 @@ use flowexpr::Type;
 
 use super::flow::{FlowFormat, Names, Scope};
 use super::{BuiltinFormat, WorkflowFormat};
-use crate::document::read::Options;
-use crate::document::site::Site;
-use crate::document::tree::Node;
+use crate::document::{Node, Options, Site};
 use crate::lint::rules::UNRECOGNISED;
 use crate::lint::{Conventions, Diagnostics, Rule};
 use crate::profile::{HostFormat, Profile};
-use crate::runtime::plan::{Plan, Planner};
+use crate::runtime::{Plan, Planner};
 
 /// Such a file is parsed and reported as a `flow` document is. Only its path says that it has the format.
 impl WorkflowFormat for HostFormat {

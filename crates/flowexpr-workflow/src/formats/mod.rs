@@ -25,12 +25,9 @@ use std::sync::Arc;
 
 use flowexpr::Dialect;
 
-use crate::document::read::{Format, Options};
-use crate::document::site::Site;
-use crate::document::tree::Node;
+use crate::document::{Format, Node, Options, Site};
 use crate::lint::{Conventions, Diagnostics, Rule};
-use crate::runtime::Outline;
-use crate::runtime::plan::{CellPlan, Plan, Planner};
+use crate::runtime::{CellPlan, Outline, Plan, Planner};
 
 /// The registry. Where several formats recognise a file, the first of them wins.
 static FORMATS: &[&dyn WorkflowFormat] = &[

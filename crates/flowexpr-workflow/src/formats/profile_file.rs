@@ -3,7 +3,7 @@
 use flowexpr::{Error, Phase};
 
 use super::BuiltinFormat;
-use crate::document::error::ReadError;
+use crate::document::ReadError;
 use crate::document::text::decode;
 use crate::profile::Profile;
 

@@ -5,12 +5,10 @@ use std::sync::{Arc, OnceLock};
 use flowexpr::{Diagnostic, Dialect, Error, Limits, Phase};
 
 use super::detect::open;
-use crate::document::Document;
-use crate::document::site::Site;
+use crate::document::{Document, Site};
 use crate::lint::{Diagnostics, Finding};
 use crate::profile::Profile;
-use crate::runtime::plan::{Plan, Planner};
-use crate::runtime::{Fault, Outline, Run, Start};
+use crate::runtime::{Fault, Outline, Plan, Planner, Run, Start};
 
 /// A checked and compiled workflow. It is cheap to clone, and can start any number of runs.
 ///

@@ -7,10 +7,8 @@
 use std::ops::Range;
 
 use super::unclosed::Unclosed;
-use crate::document::Document;
-use crate::document::error::ReadError;
-use crate::document::read::{Format, Options, YamlVersion};
 use crate::document::text::without_bom;
+use crate::document::{Document, Format, Options, ReadError, YamlVersion};
 
 /// How many lines other than the caret's may be blanked for their faults.
 const MOST_DROPPED: usize = 3;

@@ -9,12 +9,10 @@ use std::ops::Range;
 use flowexpr::{Completion, Data, Symbol, SymbolKind};
 
 use super::draft::{Draft, line_around};
-use crate::document::Document;
-use crate::document::read::YamlVersion;
 use crate::document::text::without_bom;
-use crate::document::tree::Node;
 use crate::document::write::yaml_key;
-use crate::lint::view::OfferedKey;
+use crate::document::{Document, Node, YamlVersion};
+use crate::lint::OfferedKey;
 
 /// The key that stands in for the one that is being typed. No format has one like it.
 const MARKER: &str = "__caret__";

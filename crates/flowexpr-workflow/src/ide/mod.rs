@@ -18,14 +18,10 @@ use flowexpr::{Completion, Dialect, Hover, Symbol, SymbolKind};
 use keys::{KeyPlace, written_keys};
 pub use scenario::{ScenarioTarget, complete_scenario};
 
-use crate::document::Document;
-use crate::document::read::{Format, YamlVersion};
-use crate::document::site::Site;
-use crate::document::tree::{Node, OffsetMap, Style};
+use crate::document::{Document, Format, Node, OffsetMap, Site, Style, YamlVersion};
 use crate::formats::detect::by_tree;
 use crate::formats::{BuiltinFormat, WorkflowFormat};
-use crate::lint::Diagnostics;
-use crate::lint::view::{DefinedName, OfferedKey, View};
+use crate::lint::{DefinedName, Diagnostics, OfferedKey, View};
 use crate::profile::{HostFormat, Profile};
 
 /// Answers an editor's questions about workflow files. Offsets and spans count bytes of the file's text.

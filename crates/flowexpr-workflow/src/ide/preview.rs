@@ -7,10 +7,7 @@ use flowexpr::{
     ToValue, Type, Value,
 };
 
-use crate::document::error::ReadError;
-use crate::document::read::{Format, Options};
-use crate::document::tree::Node;
-use crate::document::{Document, write};
+use crate::document::{Document, Format, Node, Options, ReadError, write};
 
 /// One run of a source on a context, both given as text. Each diagnostic's span counts bytes of the text that it is in.
 ///

@@ -3,8 +3,7 @@
 use flowexpr::Completion;
 
 use super::keys::KeyPlace;
-use crate::document::read::YamlVersion;
-use crate::document::site::Site;
+use crate::document::{Site, YamlVersion};
 use crate::lint::view::map_with_key_at;
 use crate::scenario::Subject;
 

@@ -13,9 +13,7 @@ use flowexpr::{
 
 use super::rules::{LIMIT, MORE_FINDINGS};
 use super::{Finding, Rule, lints, lookalikes, silence};
-use crate::document::Document;
-use crate::document::site::Site;
-use crate::document::tree::{Node, OffsetMap};
+use crate::document::{Document, Node, OffsetMap, Site};
 use crate::lint::view::{OfferedKey, View};
 use crate::profile::Profile;
 

@@ -3,8 +3,7 @@
 use flowexpr::{Data, Diagnostic, ErrorKind, Fix, Phase, Severity};
 
 use super::lookalikes;
-use crate::document::error::ReadError;
-use crate::document::text::{LineIndex, Position};
+use crate::document::{LineIndex, Position, ReadError};
 
 /// A kind of mistake that a check looks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::Finding;
+use crate::document::Node;
 use crate::document::text::without_bom;
-use crate::document::tree::Node;
 
 /// Marks a fix as unsafe if an alias also puts its string in a place where that string has no fault.
 ///

@@ -5,7 +5,7 @@ use flowexpr::{Data, Program};
 
 use super::rules::{CONSTANT_CONDITION, EMPTY_WORKFLOW, JSON_INTERPOLATION};
 use super::{Diagnostics, JsonEncoder, slips};
-use crate::document::site::Site;
+use crate::document::Site;
 
 /// Warns of a condition whose result does not depend on the context.
 pub(crate) fn constant_condition(

@@ -15,3 +15,5 @@ pub(crate) mod view;
 pub(crate) use diagnostics::{Conventions, Diagnostics, JsonEncoder, spell_unquoted};
 pub use finding::{Finding, Rule};
 pub use fix::apply_fixes;
+pub(crate) use slips::Keys;
+pub(crate) use view::{DefinedName, OfferedKey, View};

@@ -10,7 +10,7 @@ use super::Finding;
 use super::Rule;
 use super::rules::MISSPELLED_KEY;
 use super::{Diagnostics, lookalikes};
-use crate::document::site::Site;
+use crate::document::Site;
 
 /// Longer keys are not compared.
 const LONGEST_KEY: usize = 40;

@@ -7,7 +7,7 @@ use flowexpr::{
     Assistant, Completion, Data, Dialect, Engine, KeyPath, Mode, Segment, SymbolKind, Type,
 };
 
-use crate::document::site::Site;
+use crate::document::Site;
 use crate::document::tree::{Node, key_path};
 use crate::lint::Diagnostics;
 

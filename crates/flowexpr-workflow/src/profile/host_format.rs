@@ -4,7 +4,7 @@ use flowexpr::internals::suggest;
 use flowexpr::{Data, Dialect, KeyPath, Segment, Type};
 use globset::GlobSet;
 
-use crate::document::site::Site;
+use crate::document::Site;
 
 /// A file format that a [`Profile`](super::Profile) describes.
 #[derive(Clone, Debug)]

@@ -18,8 +18,7 @@ pub use self::host_format::HostFormat;
 use self::host_format::PathPattern;
 pub use self::local_files::LocalFiles;
 pub(crate) use self::local_files::NoFile;
-use crate::document::error::ReadError;
-use crate::document::read::Options;
+use crate::document::{Options, ReadError};
 
 /// A host's own roots, filters, ops and file formats.
 ///

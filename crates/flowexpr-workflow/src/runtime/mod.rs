@@ -18,10 +18,14 @@ pub(crate) mod step_recorder;
 
 use flowexpr::{Data, Limits, Secrets};
 pub use jobs::{Details, Level, Premises};
+pub(crate) use plan::{CellPlan, ContextLayout, Declared, Field, Plan, Planner, StartError};
 pub use plan::{Edge, Expression, Outline, StepOutline};
+pub(crate) use recorder::Recorder;
 pub use report::{Fault, Report, Status, StepReport, Verdict};
+pub(crate) use resolved::Resolved;
 pub use run::{Run, Task};
 pub use script::WhatIf;
+pub(crate) use step_recorder::{RunFailure, StepRecorder, TaskDetails};
 
 /// What a run starts from.
 #[derive(Clone)]

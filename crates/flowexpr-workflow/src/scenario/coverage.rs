@@ -4,7 +4,7 @@ use flowexpr::KeyPath;
 use indexmap::IndexMap;
 
 use super::Subject;
-use crate::document::text::Position;
+use crate::document::Position;
 use crate::runtime::Report;
 
 /// The verdicts seen so far on the conditions of one workflow.

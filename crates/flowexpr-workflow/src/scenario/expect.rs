@@ -13,8 +13,7 @@ use super::fit::TaskSteps;
 use super::play::Player;
 use super::{Misfit, Scenario, Subject};
 use crate::document::tree::{entries, extended, key_path};
-use crate::runtime::plan::ContextLayout;
-use crate::runtime::{Report, StepReport};
+use crate::runtime::{ContextLayout, Report, StepReport};
 use crate::scenario::DryRun;
 
 /// A place where a report is not as expected.

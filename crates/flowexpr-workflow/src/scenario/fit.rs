@@ -7,7 +7,7 @@ use flowexpr::internals::suggest::{self, quote};
 use indexmap::IndexMap;
 
 use super::{GivenResults, Misfit, Scenario, Subject};
-use crate::document::site::Site;
+use crate::document::Site;
 use crate::formats::{BuiltinFormat, StepOfTask};
 use crate::runtime::Outline;
 use crate::runtime::script::Given;

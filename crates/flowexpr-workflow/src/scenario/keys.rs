@@ -3,10 +3,10 @@
 use flowexpr::{Data, Segment};
 
 use super::Subject;
-use crate::document::site::Site;
+use crate::document::Site;
 use crate::document::tree::entries;
-use crate::lint::view::OfferedKey;
-use crate::runtime::plan::Declared;
+use crate::lint::OfferedKey;
+use crate::runtime::Declared;
 
 pub(super) const TOP: [&str; 8] = [
     "workflow", "cell", "inputs", "roots", "results", "filters", "expect", "changed",

@@ -35,10 +35,8 @@ pub use play::DryRun;
 pub use subject::{Cell, Refusal, Subject};
 
 use self::stubs::Stub;
-use crate::document::Document;
-use crate::document::site::Site;
-use crate::document::text::Position;
 use crate::document::tree::key_path;
+use crate::document::{Document, Position, Site};
 use crate::runtime::script::GivenResults;
 
 /// What a run starts from, what its steps give, and what is expected of it.

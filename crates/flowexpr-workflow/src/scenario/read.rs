@@ -4,12 +4,9 @@ use flowexpr::internals::suggest;
 use flowexpr::{Data, Diagnostic, KeyPath, Severity};
 
 use super::{GivenResults, Misfit, Scenario, Stub, keys};
-use crate::document::Document;
-use crate::document::error::ReadError;
-use crate::document::read::{Format, Options};
-use crate::document::site::Site;
 use crate::document::text::{LineIndex, without_bom};
 use crate::document::tree::entries;
+use crate::document::{Document, Format, Options, ReadError, Site};
 use crate::runtime::script::Given;
 
 impl Scenario {

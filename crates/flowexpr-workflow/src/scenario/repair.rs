@@ -14,11 +14,9 @@ use flowexpr::{Data, Dialect, Engine, KeyPath, Scratch, Secrets, Segment};
 use super::play::Player;
 use super::skeleton::Placeholder;
 use super::{DryRun, Scenario, Subject};
-use crate::document::read::Format;
-use crate::document::site::Site;
 use crate::document::tree::{entries, extended};
-use crate::runtime::plan::Declared;
-use crate::runtime::{Expression, Fault, Report, Status};
+use crate::document::{Format, Site};
+use crate::runtime::{Declared, Expression, Fault, Report, Status};
 
 /// The search ends after this much work, in bytes of the files that it has played and in entries of their reports.
 const BUDGET: usize = 4_000_000;

@@ -5,7 +5,7 @@ use flowexpr::{Data, Diagnostic, KeyPath, Segment, Severity};
 
 use super::{Scenario, Subject};
 use crate::document::tree::{entries, key_path};
-use crate::runtime::plan::Declared;
+use crate::runtime::Declared;
 
 /// A place in a run's context, with its value if the scenario gives it.
 type Place<'s> = (KeyPath, Option<&'s Data>);

@@ -4,16 +4,14 @@ use std::sync::Arc;
 
 use flowexpr::{Diagnostic, Dialect, Limits};
 
-use crate::document::Document;
-use crate::document::site::Site;
 use crate::document::tree::key_path;
+use crate::document::{Document, Site};
 use crate::formats::BuiltinFormat;
 use crate::formats::detect::{findings, open};
 use crate::formats::workflow::Workflow;
 use crate::lint::Finding;
 use crate::profile::Profile;
-use crate::runtime::plan::{CellPlan, ContextLayout, Planner};
-use crate::runtime::{Fault, Outline};
+use crate::runtime::{CellPlan, ContextLayout, Fault, Outline, Planner};
 
 /// What a scenario can be played on.
 #[derive(Clone)]

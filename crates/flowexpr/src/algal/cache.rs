@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::api::engine::Engine;
-use crate::base::limits::Limits;
+use crate::base::Limits;
 use crate::dialects::Dialect;
 use crate::dialects::algal::CANONICAL;
 use crate::dialects::algal::bounds::PROGRAM_BYTES;

@@ -2,7 +2,7 @@
 
 use super::cache::ProgramCache;
 use crate::api::engine::Engine;
-use crate::base::mode::Mode;
+use crate::base::Mode;
 use crate::dialects::Dialect;
 use crate::dialects::algal::{CANONICAL, errors};
 use crate::error::Error;

@@ -9,3 +9,7 @@ pub(crate) mod references;
 pub(crate) mod secrets;
 pub(crate) mod taint;
 pub(crate) mod typing;
+
+pub(crate) use secrets::Secrets;
+pub(crate) use taint::{Taint, Taints};
+pub(crate) use typing::Typing;

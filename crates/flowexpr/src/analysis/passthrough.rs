@@ -3,8 +3,7 @@
 //! The walk goes from the result towards the paths. Its `depth` counts the levels of lists and maps
 //! that the program selects from on the way.
 
-use crate::ir::function::{DataFlow, Intrinsic, Moves};
-use crate::ir::{Binding, Expr, Link, Op, Payload};
+use crate::ir::{Binding, DataFlow, Expr, Intrinsic, Link, Moves, Op, Payload};
 use crate::types::Type;
 use crate::value::Data;
 

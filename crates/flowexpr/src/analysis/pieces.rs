@@ -3,8 +3,7 @@
 
 use std::ops::Range;
 
-use crate::ir::function::{Arithmetic, DataFlow, Intrinsic, TextEffect};
-use crate::ir::{Expr, Link, Op};
+use crate::ir::{Arithmetic, DataFlow, Expr, Intrinsic, Link, Op, TextEffect};
 use crate::value::Data;
 
 /// An expression whose pieces have a greater `weight` counts as one unknown value, since nested

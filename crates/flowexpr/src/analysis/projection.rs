@@ -9,9 +9,8 @@
 use std::collections::BTreeSet;
 
 use crate::base::features::HAS_LOOSE_KEYS;
-use crate::base::key_path::{KeyPath, Segment};
-use crate::ir::function::{DataFlow, Intrinsic, Purity};
-use crate::ir::{Chain, Expr, Link, Op, Path};
+use crate::base::{KeyPath, Segment};
+use crate::ir::{Chain, DataFlow, Expr, Intrinsic, Link, Op, Path, Purity};
 use crate::value::{Data, Key, Projection};
 
 /// A projection that grows past this many nodes becomes the whole value, since each link of a chain

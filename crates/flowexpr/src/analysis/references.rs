@@ -3,12 +3,9 @@
 
 use std::ops::Range;
 
-use crate::base::key_path::{KeyPath, Segment};
-use crate::base::span::Span;
-use crate::error::sources::Sources;
-use crate::ir::call::Call;
-use crate::ir::function::{DataFlow, Intrinsic};
-use crate::ir::{Expr, Link, Op, Path};
+use crate::base::{KeyPath, Segment, Span};
+use crate::error::Sources;
+use crate::ir::{Call, DataFlow, Expr, Intrinsic, Link, Op, Path};
 use crate::value::Data;
 
 /// A root and the literal keys after it.

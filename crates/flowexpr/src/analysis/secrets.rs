@@ -4,8 +4,7 @@ use std::sync::LazyLock;
 
 use rpds::RedBlackTreeMapSync;
 
-use crate::base::key_path::{KeyPath, Segment};
-use crate::base::limits::Limits;
+use crate::base::{KeyPath, Limits, Segment};
 use crate::types::Type;
 
 /// The places in a context whose values are masked, with all that holds them or is computed from them.

@@ -10,9 +10,8 @@ use std::collections::HashMap;
 
 use super::secrets::Secrets;
 use crate::base::features::HAS_LOOSE_KEYS;
-use crate::base::key_path::{KeyPath, Segment};
-use crate::ir::function::DataFlow;
-use crate::ir::{Chain, Expr, Link, NodeId, Op, Path, Payload};
+use crate::base::{KeyPath, Segment};
+use crate::ir::{Chain, DataFlow, Expr, Link, NodeId, Op, Path, Payload};
 use crate::types::Type;
 use crate::value::{Data, Key, case};
 

@@ -2,7 +2,7 @@
 
 use super::engine::Engine;
 use crate::analysis::typing::{self, Typing, UNLISTED_KEY};
-use crate::base::mode::Mode;
+use crate::base::Mode;
 use crate::base::suggest::{self, Hint};
 use crate::error::diagnostic::{Diagnostic, MOST_WARNINGS};
 use crate::error::{Error, ErrorKind};

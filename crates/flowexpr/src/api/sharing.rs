@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use crate::base::limits::Limits;
+use crate::base::Limits;
 use crate::error::Error;
 use crate::ir::Expr;
 use crate::program::Program;

@@ -7,3 +7,8 @@ pub(crate) mod limits;
 pub(crate) mod mode;
 pub(crate) mod span;
 pub mod suggest;
+
+pub(crate) use key_path::{KeyPath, Segment};
+pub(crate) use limits::Limits;
+pub(crate) use mode::Mode;
+pub(crate) use span::Span;

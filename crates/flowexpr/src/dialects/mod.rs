@@ -16,12 +16,12 @@ pub mod pyconveyor;
 use std::fmt;
 use std::str::FromStr;
 
-use crate::analysis::secrets::Secrets;
+use crate::analysis::Secrets;
+use crate::base::Limits;
 use crate::base::features::HAS_FLOW;
-use crate::base::limits::Limits;
 use crate::error::{Error, choose};
-use crate::ir::function::Function;
-use crate::syntax::language::Language;
+use crate::ir::Function;
+use crate::syntax::Language;
 use crate::value::meter::Meter;
 use crate::value::print::Printer;
 use crate::value::{Data, ToValue};

@@ -1,11 +1,9 @@
 //! What stands for `flow` in a build that leaves it out.
 
-use crate::base::mode::Mode;
+use crate::base::Mode;
 use crate::error::Error;
 use crate::ir::{Connective, Expr};
-use crate::syntax::Compiler;
-use crate::syntax::language::Language;
-use crate::syntax::notation::Notation;
+use crate::syntax::{Compiler, Language, Notation};
 use crate::value::Value;
 use crate::value::print::{JSON, PrintStyle};
 

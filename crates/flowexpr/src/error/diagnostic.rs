@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 
-use crate::base::key_path::KeyPath;
+use crate::base::KeyPath;
 
 /// A program keeps no more warnings than this.
 pub(crate) const MOST_WARNINGS: usize = 1_000;

@@ -12,9 +12,11 @@ use std::ops::Range;
 use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
-use crate::base::span::Span;
+use crate::base::Span;
 use crate::base::suggest::{self, Hint};
-use diagnostic::{Diagnostic, Fix, Severity};
+
+pub(crate) use diagnostic::{Diagnostic, Fix, Severity};
+pub(crate) use sources::{Sources, TemplatePosition};
 
 /// What went wrong, in words that every dialect shares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

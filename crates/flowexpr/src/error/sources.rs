@@ -8,8 +8,7 @@ use std::sync::Arc;
 
 use super::Error;
 use super::diagnostic::Diagnostic;
-use crate::base::key_path::{KeyPath, Segment};
-use crate::base::span::Span;
+use crate::base::{KeyPath, Segment, Span};
 
 /// Identifies a value in a template's tree, by its index in `Sources::positions`. `None` is the root.
 pub(crate) type TemplatePosition = Option<u32>;

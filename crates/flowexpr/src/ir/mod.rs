@@ -25,10 +25,13 @@ use crate::types::{ScalarCheck, Type};
 use crate::value::pattern::Pattern;
 use crate::value::print::PrintStyle;
 use crate::value::{Data, Key, Name, Projection, Value};
-use filter::Filter;
-use function::{Function, Intrinsic};
+pub(crate) use call::Call;
+pub(crate) use filter::Filter;
+pub(crate) use function::{
+    Arithmetic, DataFlow, Function, Intrinsic, Moves, Purity, Relation, TextEffect,
+};
 use plan::{LoopPlan, Shortcut};
-use portable::Absence;
+pub(crate) use portable::{Absence, Portable};
 
 /// Tells the expressions and links of one compiled program apart. [`Expr::assign_ids`] hands them out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -7,8 +7,7 @@ use sha2::{Digest, Sha256};
 
 use super::strings::pieces_of;
 use crate::error::Error;
-use crate::ir::function::{Function, TextEffect};
-use crate::ir::portable::Portable;
+use crate::ir::{Function, Portable, TextEffect};
 use crate::runtime::{Evaluated, Machine};
 use crate::value::Value;
 use crate::value::print::{Printer, labelled_digest, push_hex};

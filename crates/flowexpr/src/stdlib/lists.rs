@@ -5,8 +5,7 @@ use std::ops::Range;
 
 use super::{Distinct, arithmetic, order, sort};
 use crate::error::Error;
-use crate::ir::function::{Arithmetic, DataFlow, Function, Intrinsic, Moves, TextEffect};
-use crate::ir::portable::Portable;
+use crate::ir::{Arithmetic, DataFlow, Function, Intrinsic, Moves, Portable, TextEffect};
 use crate::runtime::numbers::{Sum, int_overflow};
 use crate::runtime::{Evaluated, Machine, Miss};
 use crate::value::meter::{Meter, STORED_PRICE};

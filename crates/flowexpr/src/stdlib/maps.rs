@@ -2,8 +2,7 @@
 
 use super::merge::{deep_merge, merge, select};
 use crate::error::Error;
-use crate::ir::function::{Function, Moves};
-use crate::ir::portable::Portable;
+use crate::ir::{Function, Moves, Portable};
 use crate::runtime::{Evaluated, Machine};
 use crate::value::meter::Meter;
 use crate::value::{Map, MapBuilder, Value, with_entries};

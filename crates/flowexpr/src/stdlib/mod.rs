@@ -27,7 +27,7 @@ mod zone;
 pub(crate) use distinct::Distinct;
 pub(crate) use lists::length;
 
-use crate::ir::function::Function;
+use crate::ir::Function;
 
 /// The filters, under the headings of the reference.
 pub(crate) static SUBJECTS: [(&str, &[Function]); 10] = [

@@ -1,7 +1,6 @@
 //! Filters that ask whether a value is there, and recover if it is not.
 
-use crate::ir::function::{DataFlow, Function, Intrinsic};
-use crate::ir::portable::Portable;
+use crate::ir::{DataFlow, Function, Intrinsic, Portable};
 use crate::runtime::Miss;
 use crate::value::Value;
 

@@ -8,7 +8,7 @@ use jiff::tz::{Offset, TimeZone};
 
 use super::zone::{self, Zone};
 use crate::error::Error;
-use crate::ir::function::Function;
+use crate::ir::Function;
 use crate::runtime::{Evaluated, Machine};
 use crate::value::{Data, Timestamp, Value};
 

@@ -4,12 +4,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::Cursor;
-use crate::base::limits::Limits;
-use crate::base::span::Span;
+use crate::base::{Limits, Span};
 use crate::error::diagnostic::{Diagnostic, MOST_OTHERS, MOST_WARNINGS, Severity};
-use crate::error::sources::{Sources, TemplatePosition};
-use crate::error::{Error, ErrorKind};
-use crate::ir::filter::Filter;
+use crate::error::{Error, ErrorKind, Sources, TemplatePosition};
+use crate::ir::Filter;
 use crate::types::Type;
 use crate::value::meter::Meter;
 use crate::value::{Key, Table, Value};

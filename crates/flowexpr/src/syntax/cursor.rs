@@ -2,8 +2,7 @@
 //!
 //! The small methods are inlined because parsers in other modules call them for every byte or token.
 
-use crate::base::limits::Limits;
-use crate::base::span::Span;
+use crate::base::{Limits, Span};
 use crate::error::Error;
 
 #[derive(Clone, Copy)]

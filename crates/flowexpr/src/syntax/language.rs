@@ -2,13 +2,10 @@
 
 use super::notation::Notation;
 use super::{Compiler, Cursor, template};
-use crate::analysis::secrets::Secrets;
-use crate::analysis::typing::Typing;
-use crate::base::mode::Mode;
-use crate::error::Error;
-use crate::error::sources::Sources;
-use crate::ir::function::Function;
-use crate::ir::{Connective, Expr};
+use crate::analysis::{Secrets, Typing};
+use crate::base::Mode;
+use crate::error::{Error, Sources};
+use crate::ir::{Connective, Expr, Function};
 use crate::runtime::Scratch;
 use crate::value::print::PrintStyle;
 use crate::value::{AnyRef, Bounds, Data, Key, Projection, Value};

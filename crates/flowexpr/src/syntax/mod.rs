@@ -12,4 +12,6 @@ mod template;
 pub use compiler::Scope;
 pub(crate) use compiler::{Compiler, Settings};
 pub(crate) use cursor::Cursor;
+pub(crate) use language::{Gate, Grammar, Language};
+pub(crate) use notation::{CompletionPoint, Notation, SpecialForm};
 pub(crate) use template::{TextBuilder, list_of, map_of, template};

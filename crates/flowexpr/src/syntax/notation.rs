@@ -5,8 +5,8 @@
 
 use std::ops::Range;
 
-use crate::base::key_path::KeyPath;
-use crate::ir::function::Function;
+use crate::base::KeyPath;
+use crate::ir::Function;
 use crate::value::case;
 
 /// Finds the completion point for a caret at an offset in a source.

@@ -6,10 +6,9 @@
 
 use super::Cursor;
 use super::notation::string_end;
-use crate::base::span::Span;
+use crate::base::Span;
 use crate::error::Error;
-use crate::ir::function::Function;
-use crate::ir::{Expr, Link};
+use crate::ir::{Expr, Function, Link};
 use crate::value::Data;
 
 static UNKNOWN: Function = Function::unary("unknown", &|_, _| {

@@ -3,9 +3,7 @@
 use std::ops::Range;
 
 use super::notation::Notation;
-use crate::error::diagnostic::Fix;
-use crate::error::sources::Sources;
-use crate::error::{Error, ErrorKind};
+use crate::error::{Error, ErrorKind, Fix, Sources};
 use crate::value::Data;
 
 impl Notation {

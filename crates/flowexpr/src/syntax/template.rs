@@ -2,10 +2,8 @@
 
 use super::language::Grammar;
 use super::{Compiler, recovery};
-use crate::base::key_path::Segment;
-use crate::base::span::Span;
-use crate::error::Error;
-use crate::error::sources::TemplatePosition;
+use crate::base::{Segment, Span};
+use crate::error::{Error, TemplatePosition};
 use crate::ir::{Expr, Op, Text};
 use crate::value::print::PrintStyle;
 use crate::value::{Data, Name, Value};

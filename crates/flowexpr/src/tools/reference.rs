@@ -4,8 +4,7 @@
 //! from the host's settings. A prompt is short of room, so the text says only what a model would not guess.
 
 use crate::dialects::Dialect;
-use crate::ir::filter::Filter;
-use crate::ir::function::Function;
+use crate::ir::{Filter, Function};
 use crate::syntax::Settings;
 
 pub(crate) fn reference(dialect: Dialect, settings: &Settings) -> String {

@@ -12,10 +12,7 @@ use bumpalo::Bump;
 
 use super::graph::{ANY, NEVER, TypeGraph, TypeId, TypeIds, TypeNode, category_of};
 use super::{Conversions, Type};
-use crate::base::key_path::{KeyPath, Segment};
-use crate::base::limits::Limits;
-use crate::base::span::Span;
-use crate::base::suggest;
+use crate::base::{KeyPath, Limits, Segment, Span, suggest};
 use crate::error::Error;
 use crate::value::equality::{equal, exact};
 use crate::value::meter::Meter;

@@ -3,9 +3,8 @@
 //! The functions that are never inlined keep their locals out of the frames of the recursion.
 
 use super::graph::{ANY, MapType, TypeGraph, TypeId, TypeNode};
-use crate::base::limits::Limits;
-use crate::base::span::Span;
 use crate::base::suggest::{self, Hint};
+use crate::base::{Limits, Span};
 use crate::error::Error;
 use crate::value::{Data, Table};
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::assertion::Assertion;
-use crate::base::limits::Limits;
+use crate::base::Limits;
 use crate::error::Error;
 use crate::value::meter::Meter;
 use crate::value::pattern::Pattern;

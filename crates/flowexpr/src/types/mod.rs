@@ -21,14 +21,15 @@ use std::sync::Arc;
 
 pub(crate) use compose::Composer;
 pub use convert::convert;
-use graph::{TypeGraph, TypeId};
 pub(crate) use scalar_check::ScalarCheck;
 pub use schema::Rename;
 
-use crate::base::limits::Limits;
+use crate::base::Limits;
 use crate::error::{Error, Phase};
 use crate::value::meter::Meter;
 use crate::value::{ToValue, Value};
+
+pub(crate) use graph::{TypeGraph, TypeId, TypeNode};
 
 /// The type of a root, a result or an extension filter's argument. It is cheap to clone.
 #[derive(Clone)]

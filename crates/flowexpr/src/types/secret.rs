@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::Type;
 use super::assertion::Assertion;
 use super::graph::{TypeGraph, TypeId, TypeNode};
-use crate::base::key_path::{KeyPath, Segment};
+use crate::base::{KeyPath, Segment};
 
 /// Past this many nodes or this depth, the whole of a part that holds a secret counts as secret.
 const MAX_NODES: usize = 10_000;

@@ -7,10 +7,12 @@ use flowexpr::internals::suggest;
 use flowexpr::{Context, Data, KeyPath, SecretTexts};
 use indexmap::IndexMap;
 
-use crate::document::site::Site;
+use crate::document::Site;
 use crate::document::tree::{Node, entries, key_path};
-use crate::runtime::plan::{CellPlan, Declared, Planner, StartError};
-use crate::runtime::{Expression, Fault, Report, Start, Status, StepReport, Verdict};
+use crate::runtime::{
+    CellPlan, Declared, Expression, Fault, Planner, Report, Start, StartError, Status, StepReport,
+    Verdict,
+};
 
 /// A cell that holds a program, ready to be played.
 pub(super) struct CompiledCell {

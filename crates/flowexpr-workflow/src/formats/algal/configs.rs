@@ -6,9 +6,8 @@ use flowexpr::algal::Consumer;
 use flowexpr::internals::suggest::quote;
 
 use super::{PARSE_FAILED, envelope};
-use crate::document::site::Site;
-use crate::lint::Diagnostics;
-use crate::lint::slips::Keys;
+use crate::document::Site;
+use crate::lint::{Diagnostics, Keys};
 
 const MOST_AXES: usize = 8;
 const CONFIG: Keys = Keys::of(&[

@@ -6,7 +6,7 @@ use flowexpr::Data;
 use flowexpr::internals::suggest::quote;
 
 use super::envelope::Checked;
-use crate::document::site::Site;
+use crate::document::Site;
 use crate::lint::Diagnostics;
 use crate::lint::rules::HOST_DIFFERS;
 

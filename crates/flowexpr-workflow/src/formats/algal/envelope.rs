@@ -6,10 +6,9 @@ use flowexpr::algal::{Admitted, Consumer, program_in};
 use flowexpr::{Assistant, Context, Data, Error, ErrorKind, Mode, Program};
 
 use super::{ALWAYS_FAILS, PARSE_FAILED, divergences};
-use crate::document::site::Site;
-use crate::lint::Diagnostics;
+use crate::document::Site;
 use crate::lint::rules::CONSTANT_CONDITION;
-use crate::lint::view::{DefinedName, OfferedKey, View};
+use crate::lint::{DefinedName, Diagnostics, OfferedKey, View};
 
 /// A program that compiled, and where it stands.
 pub(super) struct Checked<'d> {

@@ -15,12 +15,10 @@ use flowexpr::Dialect;
 use flowexpr::internals::suggest;
 
 use super::WorkflowFormat;
-use crate::document::site::Site;
-use crate::document::tree::Node;
+use crate::document::{Node, Site};
 use crate::lint::rules::define_rules;
-use crate::lint::view::OfferedKey;
-use crate::lint::{Conventions, Diagnostics, Rule, slips, spell_unquoted};
-use crate::runtime::plan::{CellPlan, Plan, Planner};
+use crate::lint::{Conventions, Diagnostics, OfferedKey, Rule, slips, spell_unquoted};
+use crate::runtime::{CellPlan, Plan, Planner};
 
 define_rules! {
     PARSE_FAILED = error("PARSE_FAILED", "The document, or what frames a program in it, is malformed.");

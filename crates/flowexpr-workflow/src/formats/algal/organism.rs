@@ -5,10 +5,8 @@ use flowexpr::internals::suggest::{self, Hint};
 use indexmap::IndexSet;
 
 use super::{PARSE_FAILED, UNKNOWN_CELL, divergences, envelope};
-use crate::document::site::Site;
-use crate::lint::slips::Keys;
-use crate::lint::view::{DefinedName, View};
-use crate::lint::{Diagnostics, lints};
+use crate::document::Site;
+use crate::lint::{DefinedName, Diagnostics, Keys, View, lints};
 
 const ORGANISM: Keys = Keys {
     usual: &["key", "name"],

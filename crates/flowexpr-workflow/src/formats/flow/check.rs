@@ -15,8 +15,7 @@ use super::rules::TYPE;
 use super::scope::{Scope, Unready};
 use super::skipped::Skips;
 use super::{keys, shape, shell};
-use crate::document::site::Site;
-use crate::document::tree::Content;
+use crate::document::{Content, Site};
 use crate::lint::{Diagnostics, Finding};
 
 const ONLY_INPUTS: &str = "a top-level key other than `steps` and `outputs` sees only `inputs`";

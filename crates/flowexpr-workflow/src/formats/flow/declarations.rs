@@ -9,8 +9,7 @@ use indexmap::IndexMap;
 use super::names::Names;
 use super::rules::{TYPE, UNQUOTED_TYPE};
 use super::{keys, shape};
-use crate::document::site::Site;
-use crate::document::tree::Style;
+use crate::document::{Site, Style};
 use crate::lint::{Diagnostics, slips};
 
 pub struct Inputs<'d> {

@@ -8,7 +8,7 @@ use flowexpr::{Data, Type};
 use super::model::{Kind, Version};
 use super::rules::STRUCTURE;
 use super::shape;
-use crate::document::site::Site;
+use crate::document::Site;
 use crate::lint::slips::{CONDITION_WORDS, Keys};
 use crate::lint::view::{OfferedKey, map_with_key_at};
 use crate::lint::{Diagnostics, lints};

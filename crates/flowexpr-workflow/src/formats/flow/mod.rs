@@ -25,12 +25,9 @@ pub(super) use scope::Scope;
 
 use self::model::Model;
 use super::{StepOfTask, WorkflowFormat};
-use crate::document::read::{Format, Options};
-use crate::document::site::Site;
-use crate::document::tree::Node;
+use crate::document::{Format, Node, Options, Site};
 use crate::lint::{Conventions, Diagnostics, JsonEncoder, Rule, slips};
-use crate::runtime::Outline;
-use crate::runtime::plan::{Plan, Planner};
+use crate::runtime::{Outline, Plan, Planner};
 
 /// Its expressions are in `flow`, or in `flow-core` for a caller who names that dialect.
 pub(super) struct FlowFormat(pub Dialect);

@@ -13,7 +13,7 @@ use super::names::Names;
 use super::order::Order;
 use super::rules::{NOT_READY, STRUCTURE, UNKNOWN_NAME};
 use super::{keys, shape};
-use crate::document::site::Site;
+use crate::document::Site;
 use crate::lint::{Diagnostics, slips};
 use crate::profile::Profile;
 

@@ -8,10 +8,8 @@ use indexmap::IndexMap;
 
 use super::rules::{DUPLICATE_ID, UNKNOWN_NAME};
 use super::shape;
-use crate::document::site::Site;
-use crate::document::tree::Style;
-use crate::lint::Diagnostics;
-use crate::lint::view::{DefinedName, View};
+use crate::document::{Site, Style};
+use crate::lint::{DefinedName, Diagnostics, View};
 
 /// How many hyphens of a word are tried as the end of a name.
 const MOST_HYPHENS: usize = 16;

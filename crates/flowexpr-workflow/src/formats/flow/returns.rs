@@ -5,7 +5,7 @@
 use flowexpr::internals::suggest::{Hint, quote};
 use flowexpr::{Data, Diagnostic, Dialect, Engine, Type};
 
-use crate::document::site::Site;
+use crate::document::Site;
 use crate::document::tree::{Node, entries};
 
 /// The innermost part of a template that does not fit.

@@ -14,9 +14,8 @@ use super::names::Names;
 use super::returns::{self, Mismatch};
 use super::rules::{NOT_READY, UNKNOWN_NAME};
 use super::shape;
-use crate::document::site::Site;
-use crate::lint::Diagnostics;
-use crate::lint::view::View;
+use crate::document::Site;
+use crate::lint::{Diagnostics, View};
 use crate::profile::Profile;
 
 #[derive(Clone)]

@@ -3,8 +3,7 @@
 use flowexpr::{Data, Fix};
 
 use super::rules::STRUCTURE;
-use crate::document::site::Site;
-use crate::document::tree::{Content, Foreign};
+use crate::document::{Content, Foreign, Site};
 use crate::lint::Diagnostics;
 
 /// Reports that the value at `site` breaks `demand`. What YAML did not read as data is reported as that instead.

@@ -6,7 +6,7 @@ use std::ops::Range;
 use flowexpr::Program;
 use flowexpr::internals::{ExprView, Reference, suggest, tree};
 
-use crate::document::site::Site;
+use crate::document::Site;
 use crate::lint::Diagnostics;
 use crate::lint::rules::MAYBE_SKIPPED;
 

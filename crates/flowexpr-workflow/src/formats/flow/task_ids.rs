@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use flowexpr::Data;
 use flowexpr::internals::suggest::quote;
 
-use crate::document::tree::Node;
+use crate::document::Node;
 
 /// The steps of a document that has no errors, by their ids.
 pub struct TaskIds<'d> {

@@ -12,7 +12,7 @@ use super::rules::{
     INVALID_JSON, MISSING_GOTO, MISSING_ID, MISSING_OP, NO_STEPS, RESERVED_ID, UNKNOWN_OP,
 };
 use super::scope::show_targets;
-use crate::document::site::Site;
+use crate::document::Site;
 use crate::lint::slips::{CONDITION_WORDS, Keys};
 use crate::lint::{Diagnostics, Rule};
 

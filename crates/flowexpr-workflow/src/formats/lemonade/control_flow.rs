@@ -12,7 +12,7 @@ use flowexpr::internals::suggest::{self, quote};
 
 use super::model::{OnFail, Recipe, Step};
 use super::rules::{BACKWARD_TARGET, UNKNOWN_TARGET, UNREACHABLE_STEP};
-use crate::document::site::Site;
+use crate::document::Site;
 use crate::lint::Diagnostics;
 
 /// How far a step has come. Each stage evaluates one sort of expression.

@@ -7,7 +7,7 @@ use flowexpr::internals::tree;
 use flowexpr::{Data, Program, ToValue};
 
 use super::expressions::PathRead;
-use crate::document::site::Site;
+use crate::document::Site;
 use crate::lint::Diagnostics;
 use crate::lint::rules::HOST_DIFFERS;
 

@@ -13,7 +13,7 @@ use super::divergences;
 use super::model::Recipe;
 use super::rules::{CONSTANT_FAULT, EAGER_GUARD, EXPR_SYNTAX};
 use super::scope::Scope;
-use crate::document::site::Site;
+use crate::document::Site;
 use crate::lint::Diagnostics;
 use crate::lint::rules::PADDED_VALUE;
 

@@ -17,11 +17,10 @@ use flowexpr::Dialect;
 
 use self::check::check_recipe;
 use self::model::holder_of_steps;
-use crate::document::site::Site;
-use crate::document::tree::{Node, Style};
+use crate::document::{Node, Site, Style};
 use crate::formats::WorkflowFormat;
 use crate::lint::{Conventions, Diagnostics, Rule, spell_unquoted};
-use crate::runtime::plan::{Plan, Planner};
+use crate::runtime::{Plan, Planner};
 
 pub(super) struct LemonadeFormat;
 

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use flowexpr::Data;
 
-use crate::document::site::Site;
+use crate::document::Site;
 
 pub(super) struct Recipe<'d> {
     /// The inputs of a job that is given none.

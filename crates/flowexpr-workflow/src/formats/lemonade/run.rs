@@ -8,13 +8,12 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
 use super::model::{Case, OnFail, Recipe, Step};
-use crate::document::site::Site;
+use crate::document::Site;
 use crate::document::tree::{entries, key_path};
-use crate::runtime::plan::{ContextLayout, Declared, Field, Plan, Planner};
-use crate::runtime::recorder::Recorder;
-use crate::runtime::resolved::Resolved;
-use crate::runtime::step_recorder::{StepRecorder, TaskDetails};
-use crate::runtime::{Fault, Start};
+use crate::runtime::{
+    ContextLayout, Declared, Fault, Field, Plan, Planner, Recorder, Resolved, Start, StepRecorder,
+    TaskDetails,
+};
 
 struct CompiledRecipe {
     /// A run that is given no inputs gets these.

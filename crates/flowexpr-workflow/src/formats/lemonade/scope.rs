@@ -10,10 +10,9 @@ use super::control_flow::{ControlFlow, Stage, list_first};
 use super::expressions::PathRead;
 use super::model::{OnFail, Step};
 use super::rules::{UNKNOWN_INPUT, UNKNOWN_REFERENCE};
-use crate::document::site::Site;
-use crate::lint::Diagnostics;
+use crate::document::Site;
 use crate::lint::rules::MAYBE_SKIPPED;
-use crate::lint::view::{DefinedName, View};
+use crate::lint::{DefinedName, Diagnostics, View};
 
 pub(super) struct Scope<'s, 'd> {
     engine: &'s Engine,

@@ -13,12 +13,10 @@ use super::expressions::{StepChecker, check_step_reads};
 use super::model::{Case, END, KINDS, Step, StepKind, StepList, forbidden_part, number_at};
 use super::scope::{Scope, name_hints, show_step_refs};
 use super::{divergences, rules, settings, spell};
-use crate::document::site::Site;
+use crate::document::Site;
 use crate::document::tree::key_path;
 use crate::lint::rules::MISSPELLED_KEY;
-use crate::lint::slips::Keys;
-use crate::lint::view::OfferedKey;
-use crate::lint::{Diagnostics, Finding, Rule};
+use crate::lint::{Diagnostics, Finding, Keys, OfferedKey, Rule};
 
 /// Checks a document, and returns its steps if it has any.
 pub(super) fn check_document<'d>(

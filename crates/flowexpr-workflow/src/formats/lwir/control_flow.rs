@@ -9,7 +9,7 @@ use super::graph::{Component, Condensation, StepPair};
 use super::model::{Step, StepList};
 use super::rules;
 use super::scope::Scope;
-use crate::document::site::Site;
+use crate::document::Site;
 use crate::lint::Diagnostics;
 
 pub(super) struct ControlFlow {

@@ -10,7 +10,7 @@ use super::control_flow::ControlFlow;
 use super::expressions::StepRead;
 use super::model::{Step, StepKind};
 use super::scope::{Scope, plain_engine};
-use crate::document::site::Site;
+use crate::document::Site;
 use crate::lint::Diagnostics;
 use crate::lint::rules::HOST_DIFFERS;
 

@@ -12,8 +12,7 @@ use super::control_flow::ControlFlow;
 use super::model::{Case, Step, StepKind, StepList};
 use super::scope::{Scope, engine_with_steps, expression_view, plain_engine};
 use super::{divergences, rules};
-use crate::document::site::Site;
-use crate::document::tree::Content;
+use crate::document::{Content, Site};
 use crate::lint::rules::MAYBE_SKIPPED;
 use crate::lint::{Diagnostics, Rule, lints};
 

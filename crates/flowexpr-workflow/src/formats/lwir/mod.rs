@@ -20,12 +20,10 @@ use std::sync::Arc;
 use flowexpr::{Dialect, KeyPath};
 
 use self::check::check_document;
-use crate::document::site::Site;
-use crate::document::tree::Node;
+use crate::document::{Node, Site};
 use crate::formats::{StepOfTask, WorkflowFormat};
 use crate::lint::{Conventions, Diagnostics, JsonEncoder, Rule, slips, spell_unquoted};
-use crate::runtime::Outline;
-use crate::runtime::plan::{Plan, Planner};
+use crate::runtime::{Outline, Plan, Planner};
 
 pub(super) struct LwirFormat;
 

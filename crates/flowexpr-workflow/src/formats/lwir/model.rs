@@ -7,8 +7,7 @@ use std::collections::{HashMap, HashSet};
 
 use flowexpr::{ToValue, Type};
 
-use crate::document::site::Site;
-use crate::document::tree::Node;
+use crate::document::{Node, Site};
 
 /// The target that ends a list. It never names a step.
 pub(super) const END: &str = "end";

@@ -9,10 +9,8 @@ use indexmap::IndexMap;
 
 use super::control_flow::ControlFlow;
 use super::model::{Step, StepKind, StepList, input_schema};
-use crate::document::site::Site;
-use crate::document::tree::{Content, Node};
-use crate::lint::Diagnostics;
-use crate::lint::view::{DefinedName, View};
+use crate::document::{Content, Node, Site};
+use crate::lint::{DefinedName, Diagnostics, View};
 
 pub(super) struct Scope<'s, 'd> {
     pub list: &'s StepList<'d>,

@@ -20,8 +20,7 @@ use super::rules::{
 use super::schema::KnownFields;
 use super::scope::StepNames;
 use super::structure::{check_structure, is_pipeline};
-use crate::document::site::Site;
-use crate::document::tree::{Content, Foreign, Node};
+use crate::document::{Content, Foreign, Node, Site};
 use crate::lint::{Diagnostics, Rule};
 
 /// A search for a suggestion compares a name with up to a thousand others, so one file gets only this many.

@@ -5,10 +5,8 @@ use flowexpr::internals::suggest;
 
 use super::model::{has_variable, is_empty};
 use super::rules::{INVALID_CALLABLE, INVALID_FIELD, MISSING_FIELD};
-use crate::document::Document;
 use crate::document::read::pyyaml::is_timestamp;
-use crate::document::site::Site;
-use crate::document::tree::{Content, Node, Style};
+use crate::document::{Content, Document, Node, Site, Style};
 use crate::lint::Diagnostics;
 
 /// A listing shows at most this many names.

@@ -20,13 +20,10 @@ use flowexpr::Dialect;
 
 use self::check::check_pipeline;
 use self::model::StepKind;
-use crate::document::read::{Format, Options, YamlVersion};
-use crate::document::site::Site;
-use crate::document::tree::Node;
+use crate::document::{Format, Node, Options, Site, YamlVersion};
 use crate::formats::{StepOfTask, WorkflowFormat};
 use crate::lint::{Conventions, Diagnostics, Rule, slips, spell_unquoted};
-use crate::runtime::Outline;
-use crate::runtime::plan::{Plan, Planner};
+use crate::runtime::{Outline, Plan, Planner};
 
 pub(super) struct PyconveyorFormat;
 

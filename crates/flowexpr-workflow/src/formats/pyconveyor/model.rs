@@ -6,8 +6,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::document::site::Site;
-use crate::document::tree::Content;
+use crate::document::{Content, Site};
 
 /// The type of a step.
 #[derive(Clone, Copy, PartialEq, Eq)]

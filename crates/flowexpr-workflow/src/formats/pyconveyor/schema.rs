@@ -6,8 +6,7 @@ use indexmap::IndexSet;
 
 use super::fields::{is_among, quote, text_of};
 use super::model::{Nesting, Pipeline, Step, StepKind, filled, has_variable};
-use crate::document::site::Site;
-use crate::document::tree::Node;
+use crate::document::{Node, Site};
 
 const SCALARS: [&str; 4] = ["str", "int", "float", "bool"];
 

@@ -10,9 +10,8 @@ use indexmap::IndexMap;
 
 use super::fields::name_at;
 use super::model::{Nesting, OnError, Pipeline, Step, StepKind, filled, has_variable, is_empty};
-use crate::document::Document;
-use crate::document::tree::Node;
-use crate::lint::view::DefinedName;
+use crate::document::{Document, Node};
+use crate::lint::DefinedName;
 
 /// The names under the root `steps`. Several steps may have one name, in different lists.
 #[derive(Default)]

@@ -8,8 +8,7 @@ use super::fields::{described, expect, expect_mapping, name_at, quote, required,
 use super::model::{BRANCHES, Pipeline, Step, StepKind, filled, has_variable};
 use super::rules::{BRANCH_IS_TEXT, DUPLICATE_STEP, UNUSABLE_NAME, YAML_SYNTAX};
 use crate::document::read::QUOTE_INTERPOLATION;
-use crate::document::site::Site;
-use crate::document::tree::{Content, Foreign};
+use crate::document::{Content, Foreign, Site};
 use crate::lint::{Diagnostics, lints};
 
 /// Returns whether there is a mapping to check. What PyYAML cannot build makes the whole file unreadable.

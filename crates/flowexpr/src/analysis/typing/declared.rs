@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::kinds::Kinds;
 use super::ty::{Detail, MAX_DEPTH, Ty, TypeArena};
-use crate::base::limits::Limits;
+use crate::base::Limits;
 use crate::types::graph::{ANY, MapType, NEVER, TypeGraph, TypeId, TypeIds, TypeNode};
 use crate::types::{Composer, Type};
 use crate::value::meter::Meter;

@@ -4,11 +4,10 @@
 use super::kinds::Kinds;
 use super::ty::{Detail, Ty, TypeArena};
 use super::{TypeChecker, TypedOperand};
-use crate::base::limits::Limits;
+use crate::base::Limits;
 use crate::base::suggest::{self, Hint};
 use crate::error::Error;
-use crate::ir::function::Intrinsic;
-use crate::ir::{Expr, Link, Op};
+use crate::ir::{Expr, Intrinsic, Link, Op};
 use crate::value::equality::{equal, exact};
 use crate::value::meter::Meter;
 use crate::value::{Data, ToValue};

@@ -6,10 +6,9 @@ use super::kinds::Kinds;
 use super::ty::{LiteralKey, Ty};
 use super::{TypeChecker, Typing};
 use crate::analysis::references::references;
-use crate::base::key_path::KeyPath;
-use crate::error::sources::Sources;
-use crate::ir::function::DataFlow;
-use crate::ir::{Chain, Expr, Link, Op, Path};
+use crate::base::KeyPath;
+use crate::error::Sources;
+use crate::ir::{Chain, DataFlow, Expr, Link, Op, Path};
 use crate::types::Type;
 use crate::value::{Data, Table};
 

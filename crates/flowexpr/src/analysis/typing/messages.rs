@@ -6,11 +6,10 @@ use super::overloads::unbound;
 use super::signature::{self, PatternTerm, Signature};
 use super::ty::{Fit, LiteralKey, Ty};
 use super::{TypeChecker, TypedOperand, Typing};
-use crate::base::span::Span;
+use crate::base::Span;
 use crate::base::suggest::{self, Hint};
 use crate::error::{Error, ErrorKind};
-use crate::ir::Link;
-use crate::ir::function::Intrinsic;
+use crate::ir::{Intrinsic, Link};
 use crate::types::Type;
 
 /// How many declared keys a suggestion is chosen among.

@@ -36,11 +36,9 @@ use narrowing::Fact;
 use ty::{Fit, Ty, TypeArena};
 
 use crate::base::features::HAS_TYPE_CHECK;
-use crate::base::mode::Mode;
-use crate::base::span::Span;
-use crate::error::Error;
+use crate::base::{Mode, Span};
 use crate::error::diagnostic::{MOST_OTHERS, MOST_WARNINGS};
-use crate::error::sources::Sources;
+use crate::error::{Error, Sources};
 use crate::ir::{Expr, Op, Payload};
 use crate::runtime::Scratch;
 use crate::types::Type;

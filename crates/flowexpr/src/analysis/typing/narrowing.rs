@@ -4,8 +4,7 @@
 use super::TypeChecker;
 use super::kinds::Kinds;
 use super::ty::{Detail, LiteralKey, MAX_DEPTH, Ty, TypeArena};
-use crate::ir::function::{Intrinsic, Relation};
-use crate::ir::{Expr, Link, Op, Path};
+use crate::ir::{Expr, Intrinsic, Link, Op, Path, Relation};
 use crate::value::{Data, Key};
 
 /// Only so many of the latest facts are searched for a path, and only `APPLIED` are used, so that a

@@ -10,8 +10,7 @@ use super::kinds::Kinds;
 use super::signature;
 use super::ty::{Fit, Ty, TypeArena};
 use super::unrelated::are_unrelated;
-use crate::ir::function::Intrinsic;
-use crate::ir::{Expr, Link, Op};
+use crate::ir::{Expr, Intrinsic, Link, Op};
 
 pub(super) fn is_clear(root: &Expr, arena: &Bump) -> bool {
     plain_type(&TypeArena::new(arena, true), root).is_some()

@@ -7,9 +7,8 @@ use super::members::KeyStatus;
 use super::overloads::unbound;
 use super::signature;
 use super::ty::{Detail, Fit, LiteralKey, Ty, TypeArena};
-use crate::ir::function::Function;
-use crate::types::Type;
-use crate::types::graph::TypeNode;
+use crate::ir::Function;
+use crate::types::{Type, TypeNode};
 use crate::value::{Data, Table};
 
 const MAX_KEYS: usize = 10_000;

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::sync::{PoisonError, RwLock};
 
 use super::kinds::Kinds;
-use crate::ir::function::Function;
+use crate::ir::Function;
 
 /// The names of the type variables.
 pub(super) const VARIABLES: [&str; 2] = ["T", "U"];

@@ -10,7 +10,7 @@ use bumpalo::Bump;
 use smallvec::SmallVec;
 
 use super::kinds::Kinds;
-use crate::types::graph::{TypeGraph, TypeId};
+use crate::types::{TypeGraph, TypeId};
 use crate::value::Data;
 
 /// Beyond this depth or this many alternatives a type forgets its details, which keeps the

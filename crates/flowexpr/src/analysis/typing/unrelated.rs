@@ -5,8 +5,7 @@ use super::kinds::Kinds;
 use super::{TypeChecker, TypedOperand};
 use crate::base::suggest;
 use crate::error::Error;
-use crate::ir::function::Intrinsic;
-use crate::ir::{Chain, Expr, Op};
+use crate::ir::{Chain, Expr, Intrinsic, Op};
 use crate::value::{Data, Duration};
 
 /// Returns whether both sides have values, and no value of one can equal a value of the other.

@@ -10,10 +10,11 @@ use super::kinds::Kinds;
 use super::members::KeyStatus;
 use super::ty::{Detail, Fit, LiteralKey, Ty};
 use super::{TypeChecker, TypedOperand, Typing, signature};
+use crate::base::Span;
 use crate::base::features::HAS_LOOSE_KEYS;
-use crate::base::span::Span;
-use crate::ir::function::{Arithmetic, DataFlow, Intrinsic};
-use crate::ir::{Chain, Choice, Expr, Link, Logic, Op, Path, Payload, Text};
+use crate::ir::{
+    Arithmetic, Chain, Choice, DataFlow, Expr, Intrinsic, Link, Logic, Op, Path, Payload, Text,
+};
 use crate::value::{Data, Name, case};
 
 /// A key in another case is sought among only so many declared ones.

@@ -7,11 +7,11 @@
 use bumpalo::Bump;
 
 use super::errors;
-use crate::base::limits::Limits;
+use crate::base::Limits;
 use crate::base::suggest::Hint;
 use crate::error::{Error, Phase};
 use crate::runtime::Scratch;
-use crate::syntax::language::Gate;
+use crate::syntax::Gate;
 use crate::value::{
     AnyRef, Bounds, Data, HostMap, Key, List, Map, Measure, Projection, Value, with_values,
 };

@@ -11,14 +11,11 @@ use super::collections::OBJECT;
 use super::errors::{self, truth};
 use super::operands::{MANY, as_index};
 use super::scopes::{ACCESS, GET_NAMED, GET_STEPS};
-use crate::base::key_path::Segment;
-use crate::base::span::Span;
 use crate::base::suggest::{self, Hint};
+use crate::base::{Segment, Span};
 use crate::error::{Error, ErrorKind};
-use crate::ir::function::Function;
-use crate::ir::{Binding, Chain, Choice, Connective, Expr, Link, Logic, Op, Payload};
-use crate::syntax::Compiler;
-use crate::syntax::notation::SpecialForm;
+use crate::ir::{Binding, Chain, Choice, Connective, Expr, Function, Link, Logic, Op, Payload};
+use crate::syntax::{Compiler, SpecialForm};
 use crate::value::print::{JSON, PrintStyle};
 use crate::value::{Data, Key, List, Map, Measure, Name, Value};
 

@@ -14,14 +14,11 @@ mod string_formats;
 mod strings;
 mod values;
 
-use crate::base::mode::Mode;
+use crate::base::Mode;
 use crate::error::{Error, ErrorKind};
-use crate::ir::function::Function;
-use crate::ir::{Connective, Expr};
+use crate::ir::{Connective, Expr, Function};
 use crate::stdlib::encodings::sha256;
-use crate::syntax::Compiler;
-use crate::syntax::language::{Gate, Language};
-use crate::syntax::notation::Notation;
+use crate::syntax::{Compiler, Gate, Language, Notation};
 use crate::value::print::{JSON, PrintStyle};
 use crate::value::{ToValue, Value, key_order};
 pub use output::Output;

@@ -4,8 +4,7 @@
 use super::errors::{with_op, with_op_and_reason};
 use super::operands::{MANY, OpArgs, op};
 use crate::error::Error;
-use crate::ir::function::{Arithmetic, Function};
-use crate::ir::portable::Portable;
+use crate::ir::{Arithmetic, Function, Portable};
 use crate::runtime::numbers::{division_by_zero, finite};
 use crate::runtime::{Evaluated, Machine};
 use crate::value::Value;

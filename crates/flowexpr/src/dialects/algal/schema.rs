@@ -7,8 +7,8 @@ use std::ops::RangeInclusive;
 
 use super::values::equal;
 use super::{CANONICAL, bounds, string_formats};
-use crate::base::key_path::{KeyPath, Segment};
 use crate::base::suggest::quote;
+use crate::base::{KeyPath, Segment};
 use crate::value::{Data, Measure, ToValue, Value, key_order};
 
 const TYPES: [&str; 7] = [

@@ -3,10 +3,7 @@
 use super::bounds::{self, SizeCounter};
 use super::errors::{self, truth};
 use super::operands::{MANY, OpArgs, as_index, op};
-use crate::ir::function::Function;
-use crate::ir::portable::Absence;
-use crate::ir::portable::Portable;
-use crate::ir::{Access, Expr};
+use crate::ir::{Absence, Access, Expr, Function, Portable};
 use crate::runtime::fast::elements::ElementTest;
 use crate::runtime::fast::formula::run_loop;
 use crate::runtime::{Evaluated, Machine, Stop};

@@ -3,7 +3,7 @@
 use super::mistakes::respell;
 use super::parser::Parser;
 use super::tokens::comment_length;
-use crate::base::span::Span;
+use crate::base::Span;
 use crate::error::Error;
 
 #[cold]

@@ -15,15 +15,12 @@ mod tokens;
 use parser::Parser;
 pub(super) use tokens::Variant;
 
-use crate::analysis::typing::Typing;
-use crate::base::mode::Mode;
+use crate::analysis::Typing;
+use crate::base::Mode;
 use crate::error::Error;
-use crate::ir::function::Function;
-use crate::ir::{Connective, Expr};
+use crate::ir::{Connective, Expr, Function};
 use crate::stdlib;
-use crate::syntax::language::{Grammar, Language};
-use crate::syntax::notation::Notation;
-use crate::syntax::{Compiler, Cursor, TextBuilder, recovery};
+use crate::syntax::{Compiler, Cursor, Grammar, Language, Notation, TextBuilder, recovery};
 use crate::value::Value;
 use crate::value::print::{JSON, PrintStyle};
 

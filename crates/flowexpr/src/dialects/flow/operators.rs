@@ -1,10 +1,10 @@
 //! What the operators and paths of `flow` mean.
 
 use crate::error::ErrorKind;
-use crate::ir::function::{Arithmetic, DataFlow, Function, Intrinsic, Relation};
-use crate::ir::portable::Absence;
-use crate::ir::portable::Portable;
-use crate::ir::{Access, Connective, Link};
+use crate::ir::{
+    Absence, Access, Arithmetic, Connective, DataFlow, Function, Intrinsic, Link, Portable,
+    Relation,
+};
 use crate::runtime::{Evaluated, Lookup, Machine, Miss, Stuck, only_bools};
 use crate::stdlib::{arithmetic, order};
 use crate::value::meter::Meter;

@@ -10,10 +10,9 @@ use smallvec::SmallVec;
 
 use super::operators::*;
 use super::tokens::Variant;
-use crate::base::span::Span;
+use crate::base::Span;
 use crate::error::Error;
-use crate::ir::function::Function;
-use crate::ir::{Choice, Connective, Expr, Link, Logic, Op};
+use crate::ir::{Choice, Connective, Expr, Function, Link, Logic, Op};
 use crate::runtime::only_bools;
 use crate::syntax::{Compiler, Cursor};
 

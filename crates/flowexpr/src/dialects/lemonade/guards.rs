@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use crate::base::limits::Limits;
+use crate::base::Limits;
 use crate::ir::{Expr, Link, Op};
 use crate::program::Program;
 use crate::value::{Data, Key};

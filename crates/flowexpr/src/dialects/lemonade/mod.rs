@@ -9,12 +9,10 @@ mod parser;
 #[doc(hidden)]
 pub use guards::{FutileGuard, Hazard, futile_guard};
 
-use crate::base::mode::Mode;
+use crate::base::Mode;
 use crate::error::{Error, ErrorKind};
 use crate::ir::{Connective, Expr};
-use crate::syntax::language::{Grammar, Language};
-use crate::syntax::notation::Notation;
-use crate::syntax::{Compiler, Cursor, TextBuilder};
+use crate::syntax::{Compiler, Cursor, Grammar, Language, Notation, TextBuilder};
 use crate::value::print::{JSON, PrintStyle, write_pointed_float};
 use crate::value::{Data, Value};
 

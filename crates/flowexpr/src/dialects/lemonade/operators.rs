@@ -3,8 +3,7 @@
 use std::cmp::Ordering;
 
 use crate::error::Error;
-use crate::ir::function::{Arithmetic, Function, Intrinsic, Relation};
-use crate::ir::{Access, Connective};
+use crate::ir::{Access, Arithmetic, Connective, Function, Intrinsic, Relation};
 use crate::runtime::numbers::{division_by_zero, finite};
 use crate::runtime::{Evaluated, Machine, Miss};
 use crate::stdlib::order::unordered;

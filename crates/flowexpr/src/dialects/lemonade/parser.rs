@@ -5,11 +5,9 @@
 
 use super::number;
 use super::operators::{ACCESS, AND, COMPARISONS, NEGATE, NOT, OR, PRODUCTS, SUMS};
-use crate::base::span::Span;
-use crate::base::suggest;
+use crate::base::{Span, suggest};
 use crate::error::{Error, ErrorKind};
-use crate::ir::function::Function;
-use crate::ir::{Connective, Expr, Link};
+use crate::ir::{Connective, Expr, Function, Link};
 use crate::syntax::{Compiler, Cursor};
 use crate::value::Data;
 

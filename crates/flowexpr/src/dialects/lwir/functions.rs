@@ -5,9 +5,7 @@ use sha2::{Digest, Sha256};
 
 use super::{CANONICAL, STYLE, date};
 use crate::error::Error;
-use crate::ir::Link;
-use crate::ir::function::{DataFlow, Function, Intrinsic, TextEffect};
-use crate::ir::portable::Portable;
+use crate::ir::{DataFlow, Function, Intrinsic, Link, Portable, TextEffect};
 use crate::runtime::{Done, Evaluated, Machine, Stop};
 use crate::stdlib::strings::recase;
 use crate::value::print::labelled_digest;

@@ -8,16 +8,12 @@ mod paths;
 
 use std::ops::Range;
 
-use crate::analysis::typing::Typing;
-use crate::base::mode::Mode;
-use crate::base::suggest;
+use crate::analysis::Typing;
+use crate::base::{Mode, suggest};
 use crate::error::{Error, ErrorKind};
-use crate::ir::function::Function;
-use crate::ir::{Connective, Expr};
+use crate::ir::{Connective, Expr, Function};
 use crate::stdlib::encodings::sha256;
-use crate::syntax::language::{Grammar, Language};
-use crate::syntax::notation::Notation;
-use crate::syntax::{Compiler, Cursor, TextBuilder};
+use crate::syntax::{Compiler, Cursor, Grammar, Language, Notation, TextBuilder};
 use crate::value::print::{JSON, PrintStyle};
 use crate::value::{ToValue, Value, key_order};
 

@@ -4,12 +4,9 @@
 //! `not_ready` error, except through the accessors `lastOutput` and `allVisits`.
 
 use super::INVALID_ROOT;
-use crate::base::key_path::{KeyPath, Segment};
-use crate::base::span::Span;
+use crate::base::{KeyPath, Segment, Span};
 use crate::error::ErrorKind;
-use crate::ir::function::{DataFlow, Function, Intrinsic};
-use crate::ir::portable::Absence;
-use crate::ir::{Access, Expr, Link};
+use crate::ir::{Absence, Access, DataFlow, Expr, Function, Intrinsic, Link};
 use crate::runtime::{Evaluated, Machine, Miss, Stop, Stuck};
 use crate::value::{Key, List, Map, Value, position_in};
 

@@ -3,12 +3,9 @@
 
 use super::operators::bool_as_int;
 use super::{objects, similarity};
-use crate::base::span::Span;
-use crate::base::suggest;
+use crate::base::{Span, suggest};
 use crate::error::{Error, ErrorKind};
-use crate::ir::function::{DataFlow, Function};
-use crate::ir::portable::{Absence, Portable};
-use crate::ir::{Access, Link};
+use crate::ir::{Absence, Access, DataFlow, Function, Link, Portable};
 use crate::runtime::{Evaluated, Lookup, Machine, Stuck};
 use crate::value::{Key, List, Map, Tuple, Value, position_in};
 

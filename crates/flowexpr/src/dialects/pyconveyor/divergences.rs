@@ -4,8 +4,8 @@
 use std::ops::Range;
 
 use super::helpers::ACTIVE_MODELS;
-use crate::base::span::Span;
-use crate::error::sources::Sources;
+use crate::base::Span;
+use crate::error::Sources;
 use crate::ir::{Chain, Expr, Link, Op, Path};
 use crate::program::Program;
 use crate::value::Data;

@@ -1,7 +1,6 @@
 //! Defines the three functions that an expression may call, which pyconveyor calls helpers.
 
-use crate::ir::function::{DataFlow, Function, Intrinsic};
-use crate::ir::portable::Portable;
+use crate::ir::{DataFlow, Function, Intrinsic, Portable};
 use crate::runtime::{Evaluated, Machine};
 use crate::value::{Answer, ListBuilder, Operation, Value};
 

@@ -1,7 +1,7 @@
 //! Reads Python's tokens one at a time, so that a forbidden construct is reported before any later error.
 
 use super::literal;
-use crate::base::span::Span;
+use crate::base::Span;
 use crate::error::Error;
 use crate::syntax::Cursor;
 use crate::value::Data;

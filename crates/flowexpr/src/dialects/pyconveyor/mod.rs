@@ -22,13 +22,10 @@ pub use results::{object_divergences, refuse_fields};
 pub use similarity::suggest;
 pub use whitelist::ROOTS;
 
-use crate::base::mode::Mode;
+use crate::base::Mode;
 use crate::error::Error;
-use crate::ir::function::Function;
-use crate::ir::{Connective, Expr};
-use crate::syntax::language::{Grammar, Language};
-use crate::syntax::notation::Notation;
-use crate::syntax::{Compiler, Cursor, TextBuilder};
+use crate::ir::{Connective, Expr, Function};
+use crate::syntax::{Compiler, Cursor, Grammar, Language, Notation, TextBuilder};
 use crate::value::Value;
 use crate::value::print::PrintStyle;
 

@@ -4,10 +4,7 @@ use std::cmp::Ordering;
 
 use super::objects::{self, Compared, Tested, truth};
 use crate::error::Error;
-use crate::ir::call::Call;
-use crate::ir::function::{Function, Intrinsic, Relation};
-use crate::ir::portable::Portable;
-use crate::ir::{Connective, Link};
+use crate::ir::{Call, Connective, Function, Intrinsic, Link, Portable, Relation};
 use crate::runtime::{Evaluated, Machine};
 use crate::stdlib::order::unordered;
 use crate::value::{Operation, Value, compare_numbers, equality};

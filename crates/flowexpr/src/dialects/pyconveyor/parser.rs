@@ -13,10 +13,9 @@ use super::objects::truth;
 use super::operators::{AND, CHAINED_COMPARISON, IS_NONE, IS_NOT_NONE, NOT, OR};
 use super::postfix::Term;
 use super::whitelist::{COMPARISONS, FORBIDDEN_OPERATORS};
-use crate::base::span::Span;
+use crate::base::Span;
 use crate::error::{Error, ErrorKind};
-use crate::ir::function::Function;
-use crate::ir::{Choice, Connective, Expr, Link, Op, Payload};
+use crate::ir::{Choice, Connective, Expr, Function, Link, Op, Payload};
 use crate::syntax::{Compiler, Cursor};
 use crate::value::Data;
 

@@ -6,11 +6,10 @@ use super::lexer::Token;
 use super::parser::{Parsed, Parser, forbidden};
 use super::similarity;
 use super::whitelist::{self, FORBIDDEN_OPERANDS, HELPERS, ROOTS};
-use crate::base::span::Span;
+use crate::base::Span;
 use crate::base::suggest::{self, Hint};
 use crate::error::{Error, ErrorKind};
-use crate::ir::function::Function;
-use crate::ir::{Expr, Link, Op};
+use crate::ir::{Expr, Function, Link, Op};
 use crate::value::Data;
 
 /// An operand whose chain of accessors may still go on, as it does after `(steps.a)`. It is built only when the chain

@@ -6,7 +6,7 @@
 
 use super::helpers::{ACTIVE_MODELS, FIRST_NON_NONE, LEN};
 use super::operators::{AT_LEAST, AT_MOST, EQUAL, GREATER, IN, IS, IS_NOT, LESS, NOT_IN, UNEQUAL};
-use crate::ir::function::Function;
+use crate::ir::Function;
 use crate::value::Data;
 
 /// The names that an expression may start from.

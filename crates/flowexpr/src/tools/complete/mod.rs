@@ -12,11 +12,9 @@ use std::sync::Arc;
 use candidates::Candidates;
 pub use symbol::{Completion, Hover, Symbol, SymbolKind};
 
-use crate::base::key_path::KeyPath;
-use crate::base::mode::Mode;
+use crate::base::{KeyPath, Mode};
 use crate::dialects::Dialect;
-use crate::syntax::Settings;
-use crate::syntax::notation::CompletionPoint;
+use crate::syntax::{CompletionPoint, Settings};
 use crate::types::Type;
 use crate::value::{ToValue, Value};
 

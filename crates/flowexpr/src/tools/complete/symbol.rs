@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::base::key_path::KeyPath;
+use crate::base::KeyPath;
 use crate::value::Data;
 
 /// The sort of a [`Symbol`].

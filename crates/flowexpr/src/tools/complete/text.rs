@@ -6,8 +6,7 @@
 use std::ops::Range;
 
 use crate::analysis::typing::marker::MARKER;
-use crate::base::limits::Limits;
-use crate::base::mode::Mode;
+use crate::base::{Limits, Mode};
 use crate::syntax::notation::{
     CompletionPoint, Notation, Quote, Wanted, in_string, is_word_char, word_end,
 };

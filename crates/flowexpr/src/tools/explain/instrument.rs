@@ -8,12 +8,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::trace::{Observed, Tracer};
 use crate::analysis::taint::{Taint, Taints, gives_secret};
-use crate::base::span::Span;
+use crate::base::Span;
 use crate::error::Error;
-use crate::ir::call::Call;
-use crate::ir::function::{DataFlow, Function, Intrinsic};
 use crate::ir::{
-    Chain, Choice, Connective, Expr, Link, Logic, NodeId, Observer, Op, Path, Payload, Text, Truth,
+    Call, Chain, Choice, Connective, DataFlow, Expr, Function, Intrinsic, Link, Logic, NodeId,
+    Observer, Op, Path, Payload, Text, Truth,
 };
 use crate::runtime::{Machine, Stop};
 use crate::value::{Data, Name, Value};

@@ -6,9 +6,9 @@ use std::fmt;
 use super::instrument::{Construct, ProbeSite};
 use super::trace::{Observed, ROWS, TraceRow};
 use super::{SecretTexts, excerpt};
-use crate::analysis::secrets::Secrets;
-use crate::base::span::Span;
-use crate::error::sources::Sources;
+use crate::analysis::Secrets;
+use crate::base::Span;
+use crate::error::Sources;
 use crate::value::Data;
 use crate::value::errors::json_object;
 

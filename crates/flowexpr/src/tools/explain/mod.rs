@@ -24,8 +24,7 @@ use reason::Reasons;
 pub use texts::SecretTexts;
 use trace::{Observed, Tracer};
 
-use crate::analysis::secrets::Secrets;
-use crate::analysis::taint::Taints;
+use crate::analysis::{Secrets, Taints};
 use crate::error::Error;
 use crate::program::Program;
 use crate::program::input::Input;

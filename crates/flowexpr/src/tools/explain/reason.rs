@@ -3,11 +3,10 @@
 use super::instrument::{Construct, ProbeSite};
 use super::trace::{Observed, TraceRow};
 use super::{SecretTexts, excerpt};
-use crate::analysis::secrets::Secrets;
-use crate::base::span::Span;
-use crate::error::Error;
-use crate::error::sources::Sources;
-use crate::ir::function::Intrinsic;
+use crate::analysis::Secrets;
+use crate::base::Span;
+use crate::error::{Error, Sources};
+use crate::ir::Intrinsic;
 
 /// A line names at most this many causes, and this many operands of each.
 const LISTED: usize = 3;

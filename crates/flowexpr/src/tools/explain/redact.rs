@@ -2,9 +2,8 @@
 
 use std::borrow::Cow;
 
-use crate::analysis::secrets::Secrets;
-use crate::analysis::taint::{Taint, Taints};
-use crate::base::key_path::{KeyPath, Segment};
+use crate::analysis::{Secrets, Taint, Taints};
+use crate::base::{KeyPath, Segment};
 use crate::error::Error;
 use crate::ir::{Expr, Op, Payload};
 use crate::program::Program;

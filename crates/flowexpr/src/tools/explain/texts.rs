@@ -11,10 +11,9 @@ use rpds::RedBlackTreeSetSync;
 
 use super::Masker;
 use super::search::Needles;
-use crate::analysis::secrets::Secrets;
-use crate::base::key_path::Segment;
-use crate::base::limits::Limits;
+use crate::analysis::Secrets;
 use crate::base::suggest::{CUT_END, LONGEST_NAME};
+use crate::base::{Limits, Segment};
 use crate::error::Error;
 use crate::stdlib::encodings::RESERVED;
 use crate::value::{Data, ToValue, Value};

@@ -3,7 +3,7 @@
 
 use super::instrument::{Construct, ProbeSite};
 use super::{SecretTexts, excerpt};
-use crate::analysis::taint::{Taint, Taints};
+use crate::analysis::{Taint, Taints};
 use crate::value::Value;
 use crate::value::print::PrintStyle;
 

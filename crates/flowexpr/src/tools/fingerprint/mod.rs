@@ -13,8 +13,8 @@ use std::collections::BTreeMap;
 
 use self::digest::Digests;
 use self::memo::Memo;
-use crate::analysis::secrets::Secrets;
-use crate::base::key_path::Segment;
+use crate::analysis::Secrets;
+use crate::base::Segment;
 use crate::value::print::labelled_digest;
 use crate::value::{Context, Data, HostMap, position_in};
 

@@ -1,8 +1,7 @@
 //! Works out the fingerprint of a program's result, by describing how each of its secret parts was computed.
 
 use super::{Evaluation, Fingerprinter, is_seal};
-use crate::analysis::secrets::Secrets;
-use crate::analysis::taint::{Taint, Taints};
+use crate::analysis::{Secrets, Taint, Taints};
 use crate::ir::{Chain, Expr, Link, Op, Path, Payload, Text};
 use crate::program::Program;
 use crate::runtime::Scratch;

@@ -10,7 +10,7 @@ mod scalars;
 use super::Type;
 use super::assertion::{Assertion, Counted};
 use super::graph::{TypeGraph, TypeId, TypeIds, TypeNode};
-use crate::base::limits::Limits;
+use crate::base::Limits;
 use crate::value::meter::Meter;
 use crate::value::{Data, Table, ToValue};
 

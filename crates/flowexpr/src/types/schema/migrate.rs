@@ -7,8 +7,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::{SchemaReader, ignoring};
-use crate::base::key_path::{KeyPath, Segment};
-use crate::base::limits::Limits;
+use crate::base::{KeyPath, Limits, Segment};
 use crate::error::{Error, ErrorKind, Phase};
 use crate::types::Type;
 use crate::types::graph::{ANY, TypeId, TypeNode};

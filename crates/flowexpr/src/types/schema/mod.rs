@@ -17,9 +17,8 @@ use percent_encoding::percent_decode_str;
 
 use super::expression;
 use super::graph::{ANY, ListType, MapType, NEVER, TypeGraph, TypeId, TypeNode};
-use crate::base::key_path::{KeyPath, Segment};
-use crate::base::span::Span;
 use crate::base::suggest::{self, Hint};
+use crate::base::{KeyPath, Segment, Span};
 use crate::error::{Error, ErrorKind};
 use crate::value::meter::Meter;
 use crate::value::pattern::Pattern;

@@ -2,8 +2,7 @@
 
 use flowexpr::{Data, Diagnostic, Fix, KeyPath, Type};
 
-use crate::document::site::Site;
-use crate::document::tree::Style;
+use crate::document::{Site, Style};
 use crate::lint::Diagnostics;
 
 /// Reports each keyword of the type at `top` that is refused but could be ignored, and tells whether there is one.

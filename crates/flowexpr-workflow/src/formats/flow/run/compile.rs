@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use flowexpr::{Data, Mode, Type};
 
 use super::Flow;
-use crate::document::site::Site;
+use crate::document::Site;
 use crate::formats::flow::model::{Kind, Model, Step};
 use crate::formats::flow::order::Viewpoint;
 use crate::runtime::plan::{Declared, Field, Plan, Planner, data_at};

@@ -9,10 +9,7 @@ use flowexpr::{Context, Data};
 
 use super::Flow;
 use super::compile::Expression;
-use crate::runtime::Fault;
-use crate::runtime::recorder::Recorder;
-use crate::runtime::resolved::Resolved;
-use crate::runtime::step_recorder::StepRecorder;
+use crate::runtime::{Fault, Recorder, Resolved, StepRecorder};
 
 /// For each step of one run of a list, `steps.ID` once it has ended.
 pub type Endings = [OnceLock<Resolved>];

@@ -21,9 +21,7 @@ use self::environment::Environment;
 use super::model::Version;
 use super::order::Order;
 use crate::document::tree::key_path;
-use crate::runtime::plan::{ContextLayout, Plan};
-use crate::runtime::recorder::Recorder;
-use crate::runtime::{Fault, Start, Status};
+use crate::runtime::{ContextLayout, Fault, Plan, Recorder, Start, Status};
 
 struct Flow {
     version: Version,

@@ -18,10 +18,7 @@ use super::convert;
 use super::environment::Environment;
 use crate::document::tree::{extended, key_path};
 use crate::formats::flow::model::Version;
-use crate::runtime::recorder::Recorder;
-use crate::runtime::resolved::Resolved;
-use crate::runtime::step_recorder::{StepRecorder, TaskDetails};
-use crate::runtime::{Fault, Status};
+use crate::runtime::{Fault, Recorder, Resolved, Status, StepRecorder, TaskDetails};
 
 static DURATION: LazyLock<Type> =
     LazyLock::new(|| Type::parse("duration").expect("the type is well formed"));

@@ -16,8 +16,7 @@ use flowexpr::{Dialect, Fix, Mode, Program, Value};
 use self::quoting::{Exposure, Place};
 use super::rules::UNQUOTED_SHELL;
 use super::scope::Scope;
-use crate::document::site::Site;
-use crate::document::tree::Node;
+use crate::document::{Node, Site};
 use crate::lint::Diagnostics;
 
 /// An interpolation of a command.

@@ -6,9 +6,9 @@ use flowexpr::{Data, Mode, ToValue};
 use indexmap::IndexSet;
 
 use super::{declared, stored_at};
-use crate::document::site::Site;
+use crate::document::Site;
 use crate::formats::lwir::model::{Case, END, Step, StepKind, StepList, number_at};
-use crate::runtime::plan::{Declared, Field, Planner};
+use crate::runtime::{Declared, Field, Planner};
 
 pub(super) struct CompiledList {
     pub steps: Vec<CompiledStep>,

@@ -11,11 +11,9 @@ use super::outputs;
 use super::schedule::{Pick, Schedule};
 
 use crate::document::tree::entries;
-use crate::runtime::plan::Field;
-use crate::runtime::recorder::Recorder;
-use crate::runtime::resolved::Resolved;
-use crate::runtime::step_recorder::{RunFailure, StepRecorder, TaskDetails};
-use crate::runtime::{Fault, Status};
+use crate::runtime::{
+    Fault, Field, Recorder, Resolved, RunFailure, Status, StepRecorder, TaskDetails,
+};
 
 /// The name of a visit, such as `each[a].check.visit[0]`, or the start of one.
 #[derive(Default)]

@@ -18,12 +18,10 @@ use self::list::{ListRun, StepPath};
 use self::outputs::STEP_SCHEMA_ERROR;
 use super::model::{StepList, input_schema};
 use super::settings::output_mismatch;
-use crate::document::Document;
-use crate::document::site::Site;
 use crate::document::tree::{Node, extended, key_path};
+use crate::document::{Document, Site};
 use crate::runtime::plan::{ContextLayout, Declared, Plan, Planner, data_at};
-use crate::runtime::recorder::Recorder;
-use crate::runtime::{Fault, Start};
+use crate::runtime::{Fault, Recorder, Start};
 
 struct LwirPlan {
     /// The value of the root `workflow`: the document, with some of its metadata repeated at the top.

@@ -4,8 +4,7 @@ use flowexpr::Data;
 
 use crate::document::tree::extended;
 use crate::formats::lwir::schema::Tester;
-use crate::runtime::Fault;
-use crate::runtime::recorder::Recorder;
+use crate::runtime::{Fault, Recorder};
 
 pub(super) const STEP_SCHEMA_ERROR: &str = "step_schema_error";
 /// This many tests of a value cost one unit of the run's fuel.

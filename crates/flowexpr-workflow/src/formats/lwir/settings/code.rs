@@ -3,7 +3,7 @@
 use flowexpr::{Data, lwir};
 
 use super::{SettingsChecker, text};
-use crate::document::site::Site;
+use crate::document::Site;
 use crate::formats::lwir::{rules, spell};
 use crate::lint::Rule;
 

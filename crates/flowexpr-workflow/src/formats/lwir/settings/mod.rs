@@ -10,8 +10,7 @@ use flowexpr::internals::suggest::{self, Hint, quote};
 use super::check::{report_name_under, report_under};
 use super::model::{Step, StepKind, StepList, number_at};
 use super::{rules, schema};
-use crate::document::site::Site;
-use crate::document::tree::Node;
+use crate::document::{Node, Site};
 use crate::lint::{Diagnostics, Rule};
 
 pub(super) const API_VERSION: &str = "littleworkflow.dev/v0.1";

@@ -1,7 +1,7 @@
 //! Checks a step's `onFailure`: the fixer of its code, or the repair of its output.
 
 use super::{SettingsChecker, text, whole};
-use crate::document::site::Site;
+use crate::document::Site;
 use crate::formats::lwir::model::StepKind;
 use crate::formats::lwir::rules;
 use crate::lint::Rule;

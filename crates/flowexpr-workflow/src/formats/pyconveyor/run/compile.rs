@@ -5,11 +5,10 @@ use std::collections::{HashMap, HashSet};
 use flowexpr::{Data, Mode};
 
 use super::variables::{MaskedField, OtherForms, StepName, holds_variable, plain};
-use crate::document::site::Site;
-use crate::document::tree::Node;
+use crate::document::{Node, Site};
 use crate::formats::pyconveyor::model::{BRANCHES, Nesting, OnError, Pipeline, StepKind};
 use crate::formats::pyconveyor::schema::KnownFields;
-use crate::runtime::plan::Planner;
+use crate::runtime::Planner;
 
 pub struct CompiledPipeline {
     pub steps: Vec<CompiledStep>,

@@ -16,14 +16,12 @@ use self::objects::Models;
 use self::steps::StepContext;
 use self::variables::{OtherForms, expanded, holds_variable};
 use super::model::{OnError, Pipeline};
-use crate::document::site::Site;
+use crate::document::Site;
 use crate::document::tree::{Node, key_path};
 use crate::profile::Profile;
-use crate::runtime::plan::{ContextLayout, Plan, Planner};
-use crate::runtime::recorder::Recorder;
-use crate::runtime::resolved::Resolved;
-use crate::runtime::step_recorder::RunFailure;
-use crate::runtime::{Fault, Start, Status};
+use crate::runtime::{
+    ContextLayout, Fault, Plan, Planner, Recorder, Resolved, RunFailure, Start, Status,
+};
 
 struct PipelinePlan {
     /// The file's tree, with its variables as they are written.

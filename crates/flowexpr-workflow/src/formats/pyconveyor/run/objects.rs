@@ -7,8 +7,7 @@ use flowexpr::pyconveyor::object_divergences;
 use flowexpr::{Context, Data};
 
 use crate::lint::rules::HOST_DIFFERS;
-use crate::runtime::Fault;
-use crate::runtime::plan::Field;
+use crate::runtime::{Fault, Field};
 
 /// The results of a run that pyconveyor holds as pydantic models. They are told by their addresses, since an expression
 /// can reach one under many names. Keeping a value keeps its address taken.

@@ -9,10 +9,7 @@ use futures_util::future::{BoxFuture, join_all};
 use super::compile::{Action, CompiledStep, SKIPPED};
 use super::objects::Models;
 use super::variables::{MaskedField, StepName};
-use crate::runtime::recorder::Recorder;
-use crate::runtime::resolved::Resolved;
-use crate::runtime::step_recorder::{RunFailure, StepRecorder, TaskDetails};
-use crate::runtime::{Fault, Status};
+use crate::runtime::{Fault, Recorder, Resolved, RunFailure, Status, StepRecorder, TaskDetails};
 
 /// The context that a step sees. That is the run's own, except in a child of a parallel step or a member of an
 /// ensemble, which works on a copy so that it cannot see the steps beside it.

@@ -7,15 +7,10 @@ use flowexpr::pyconveyor::refuse_fields;
 use flowexpr::{Context, Data, Mode, Secrets};
 
 use super::objects::Models;
-use crate::document::site::Site;
-use crate::document::tree::{Content, Node};
+use crate::document::{Content, Node, Site};
 use crate::formats::pyconveyor::model::{has_variable, variables};
 use crate::formats::pyconveyor::schema::KnownFields;
-use crate::runtime::Fault;
-use crate::runtime::plan::{Field, Planner};
-use crate::runtime::recorder::Recorder;
-use crate::runtime::resolved::Resolved;
-use crate::runtime::step_recorder::StepRecorder;
+use crate::runtime::{Fault, Field, Planner, Recorder, Resolved, StepRecorder};
 
 /// Returns `node` with each `${NAME}` in its strings replaced, if `value_of` knows it.
 pub fn expanded<'e>(node: &Node, value_of: &impl Fn(&str) -> Option<&'e Data>) -> Node {

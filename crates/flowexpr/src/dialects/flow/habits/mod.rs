@@ -17,7 +17,7 @@ use text::{fitted, inside, leading_word, split};
 use super::filter_call::usual_name;
 use super::parser::{Parser, Precedence};
 use super::tokens::{KEYWORDS, is_name_byte};
-use crate::base::span::Span;
+use crate::base::Span;
 use crate::base::suggest::quote;
 use crate::error::{Error, ErrorKind};
 

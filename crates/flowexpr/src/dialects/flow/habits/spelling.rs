@@ -2,7 +2,7 @@
 
 use super::table::{HABITS, Habit, SYNONYMS};
 use super::text::{fitted, inside, is_name, leading_word, split, split_once, unquoted};
-use crate::ir::function::Function;
+use crate::ir::Function;
 use crate::stdlib;
 
 /// How `flow` says something.
