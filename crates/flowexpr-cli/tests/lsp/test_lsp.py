@@ -223,3 +223,17 @@ async def test_a_scenario_is_held_against_its_workflow(editor: Editor) -> None:
         assert said in fault.message
     await editor.open(start + "inputs:\n  level: low\n  ‸", "a.scenario.yaml")
     assert list(await editor.complete()) == ["max-age"]
+
+
+@pytest.mark.parametrize(
+    ("name", "start"),
+    [
+        (".github/workflows/ci.yml", "on: push\njobs:\n  a:\n    runs-on: ubuntu-latest\n    steps:\n"),
+        (".github/actions/a/action.yml", "name: a\ndescription: b\nruns:\n  using: composite\n  steps:\n"),
+    ],
+)
+async def test_githubs_files_are_checked_and_completed(editor: Editor, name: str, start: str) -> None:
+    assert await editor.open(start + "    - run: make\n      shell: bash\n      ‸", name) == []
+    await editor.apply((await editor.complete())["if"].text_edit)
+    [fault] = await editor.type("gihtub.ref")
+    assert editor.under(fault.range) == "gihtub"

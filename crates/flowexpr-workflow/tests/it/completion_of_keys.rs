@@ -157,6 +157,14 @@ fn a_key_is_written_as_its_place_needs() {
             "# A note\nname: n\nflow: 2\n",
         ),
         (None, "‸", "models", "models: "),
+        (None, "name: CI\n‸", "on", "name: CI\non: "),
+        (None, "name: Set up\nr‸", "runs", "name: Set up\nruns: "),
+        (
+            None,
+            "on: push\njobs:\n  a:\n    ‸",
+            "runs-on",
+            "on: push\njobs:\n  a:\n    runs-on: ",
+        ),
         (
             None,
             "{‸}",

@@ -24,6 +24,7 @@ use flowexpr::{Dialect, Engine};
 
 use self::calls::LocalCalls;
 use self::scope::{FileScope, Scope};
+use self::shape::Shape;
 use super::model::{Action, File, Workflow};
 use super::rules::STRUCTURE;
 use crate::document::site::Site;
@@ -35,6 +36,10 @@ pub(super) fn check_file<'d>(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) 
     match &file {
         File::Workflow(workflow) => check_workflow(diagnostics, workflow),
         File::Action(action) => check_action(diagnostics, action),
+    }
+    // A file that has only just been begun may still become an action.
+    if let (Shape::Record(keys, _), false) = (schema::ACTION, top.has("on") || top.has("jobs")) {
+        diagnostics.offer_keys(top, keys.known.iter().copied());
     }
     file
 }
