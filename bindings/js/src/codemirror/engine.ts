@@ -1,0 +1,9 @@
+import type { AssistOptions, Completion, Hover, Problem } from "../assist.js";
+
+/** What the extension asks. Each answer may come at once or as a promise. */
+export interface Engine {
+  complete(source: string, offset: number, options: AssistOptions): Completion[] | PromiseLike<Completion[]>;
+  hover(source: string, offset: number, options: AssistOptions): Hover | null | PromiseLike<Hover | null>;
+  /** Leave it out to show only what you give to `setProblems`. */
+  lint?(source: string, options: AssistOptions): Problem[] | PromiseLike<Problem[]>;
+}
