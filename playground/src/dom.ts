@@ -1,12 +1,14 @@
 // Making elements. A string always becomes a text node, and the page's policy refuses markup from anywhere else.
 
+import { renderMessage } from "flowexpr/codemirror";
+
 /** `false` and `undefined` stand for nothing, so that a part can be conditional. */
 export type Child = Node | string | false | undefined;
 
 /** More would only slow the page down. */
 const MOST_CHARACTERS = 50_000;
 
-function clipped(text: string): string {
+export function clipped(text: string): string {
   const excess = text.length - MOST_CHARACTERS;
   return excess > 0 ? `${text.slice(0, MOST_CHARACTERS)}… (${excess.toLocaleString("en")} more characters)` : text;
 }
@@ -33,15 +35,22 @@ export function button(className: string, onclick: () => void, ...children: Chil
 
 /** A sentence of the engine's, which puts code between backticks. */
 export function prose(text: string): HTMLElement {
-  const parts = clipped(text).split(/`([^`]+)`/);
-  return html("span", "", ...parts.map((part, index) => (index % 2 ? html("code", "", part) : part)));
+  return renderMessage(clipped(text));
 }
 
 export function byId<E extends HTMLElement>(id: string): E {
   return document.getElementById(id) as E;
 }
 
+/** Makes a change, and scrolls so that what has the focus stays where it was, however much the parts above it grow. */
+export function keepingFocusInPlace(change: () => void): void {
+  const focused = document.activeElement;
+  const before = focused?.closest("main") ? focused.getBoundingClientRect().top : undefined;
+  change();
+  if (before !== undefined && focused!.isConnected) scrollBy(0, focused!.getBoundingClientRect().top - before);
+}
+
 /** Shows a message under the header, or with an empty one takes it away. */
 export function notify(message: string): void {
-  fill(byId("notice"), message || undefined);
+  keepingFocusInPlace(() => fill(byId("notice"), message || undefined));
 }

@@ -1,4 +1,5 @@
-// What each dialect opens with. The workflows are those of the repository's `examples/`.
+// What the page says of each dialect, and its examples, of which each mode has one.
+// The workflows are those of the repository's `examples/`.
 
 import type { Dialect } from "flowexpr";
 
@@ -16,7 +17,7 @@ import invoices from "../../examples/pyconveyor/invoices.yaml";
 import invoicesScenario from "../../examples/pyconveyor/smudged.scenario.yaml";
 import type { State } from "./state.js";
 
-export interface Example extends Omit<State, "dialect"> {
+interface Example extends Omit<State, "dialect"> {
   name: string;
 }
 
@@ -36,6 +37,9 @@ steps:
       labels: [billing, urgent]
 secrets:
   pager_token: not-a-real-token`;
+
+const prompt = `Answer ticket {{ inputs.ticket }}, "{{ inputs.subject }}".
+Its labels are {{ steps.triage.output.labels | join(" and ") }}.`;
 
 const order = `order:
   limit: 3
@@ -59,7 +63,17 @@ steps:
   extract: {total: 120, confidence: 0.72}
   recheck: null`;
 
-export const EXAMPLES: Record<Dialect, Example[]> = {
+const pullRequest = `github:
+  event_name: pull_request
+  ref: refs/pull/42/merge
+  event:
+    pull_request:
+      number: 42
+      draft: false
+      labels: [{name: bug}, {name: deploy}]
+matrix: {os: ubuntu-latest, node: 22}`;
+
+const EXAMPLES: Record<string, Example[] | undefined> = {
   flow: [
     workflow("Review a draft until it is approved", review, reviewScenario),
     {
@@ -87,6 +101,7 @@ due: "{{ (inputs.opened + 36h) | in_zone('Asia/Tokyo') }}"
 auth: "Bearer {{ secrets.pager_token }}"`,
       data: ticket,
     },
+    { name: "A prompt", mode: "text", source: prompt, data: ticket },
     { name: "A misspelt key", mode: "condition", source: "steps.triage.output.scroe > 0.8", data: ticket },
     workflow("Triage a ticket", triage, triageScenario),
   ],
@@ -100,12 +115,20 @@ auth: "Bearer {{ secrets.pager_token }}"`,
     {
       name: "Without the extensions",
       mode: "condition",
-      source: `not ("spam" in steps.triage.output.labels) and inputs.subject | matches("\\btwice\\b")`,
+      source: String.raw`not ("spam" in steps.triage.output.labels) and inputs.subject | matches("\\btwice\\b")`,
       data: ticket,
     },
+    {
+      name: "A step's parameters",
+      mode: "template",
+      source: `title: "#{{ inputs.ticket }}: {{ inputs.subject }}"\nlabels: "{{ steps.triage.output.labels }}"`,
+      data: ticket,
+    },
+    { name: "A prompt", mode: "text", source: prompt, data: ticket },
     workflow("Triage a ticket", triage, triageScenario),
   ],
   lemonade: [
+    { name: "The speed-up", mode: "expr", source: "${baseline.ttft_ms} / ${best.ttft_ms}", data: job },
     {
       name: "Is it faster?",
       mode: "condition",
@@ -118,6 +141,7 @@ auth: "Bearer {{ secrets.pager_token }}"`,
       source: "model: ${inputs.model}\nctx_size: ${inputs.ctx}\nlabel: ${best.tps} tps at ${inputs.ctx}",
       data: job,
     },
+    { name: "A label", mode: "text", source: "${inputs.model} gives ${best.tps} tokens a second.", data: job },
     workflow("Benchmark a model", benchmark, benchmarkScenario),
   ],
   algal: [
@@ -137,6 +161,7 @@ auth: "Bearer {{ secrets.pager_token }}"`,
     workflow("Route a refund", refund, refundScenario),
   ],
   lwir: [
+    { name: "A name to greet", mode: "expr", source: "coalesce(input.nickname, input.name)", data: application },
     {
       name: "A decision's case",
       mode: "condition",
@@ -149,9 +174,21 @@ auth: "Bearer {{ secrets.pager_token }}"`,
       source: "Answer ticket {{ input.ticketId }} from {{ upper(input.name) }}.\nCredit: {{ steps.credit.output }}",
       data: application,
     },
+    {
+      name: "A step's input",
+      mode: "template",
+      source: `ticket: "{{ input.ticketId }}"\nnote: "{{ input.name }} scored {{ steps.credit.output.score }}"`,
+      data: application,
+    },
     workflow("Draft release notes", notes, notesScenario),
   ],
   pyconveyor: [
+    {
+      name: "The best reading",
+      mode: "expr",
+      source: "first_non_none(steps.recheck, steps.extract)",
+      data: extraction,
+    },
     {
       name: "Check it again?",
       mode: "condition",
@@ -165,6 +202,53 @@ auth: "Bearer {{ secrets.pager_token }}"`,
 note: "Read {{ ctx.documents }} in {{ ctx.language or 'English' }}"`,
       data: extraction,
     },
+    { name: "A note", mode: "text", source: "The total is {{ steps.extract.total }}.", data: extraction },
     workflow("Book an invoice", invoices, invoicesScenario),
   ],
+  github: [
+    {
+      name: "Deploy a preview?",
+      mode: "condition",
+      source: "!github.event.pull_request.draft && contains(github.event.pull_request.labels.*.name, 'deploy')",
+      data: pullRequest,
+    },
+    {
+      name: "Choose an environment",
+      mode: "expr",
+      source: "github.ref == 'refs/heads/main' && 'production' || format('pr-{0}', github.event.pull_request.number)",
+      data: pullRequest,
+    },
+    {
+      name: "An action's inputs",
+      mode: "template",
+      source: "node-version: ${{ matrix.node }}\nkey: npm-${{ matrix.os }}-${{ matrix.node }}",
+      data: pullRequest,
+    },
+    { name: "A job's name", mode: "text", source: "Node ${{ matrix.node }} on ${{ matrix.os }}", data: pullRequest },
+  ],
 };
+
+const SUMMARIES: Record<string, string | undefined> = {
+  flow: "flowexpr's own language, for any new engine",
+  "flow-core": "flow without the extensions of its grammar",
+  lemonade: "the language of the Lemonade server's job recipes",
+  algal: "a language whose programs are JSON, and whose fuel is fixed by a contract",
+  lwir: "the language of Little Workflow's LWIR documents",
+  pyconveyor: "the part of Python that pyconveyor's pipelines use",
+  github: "the language of GitHub Actions",
+};
+
+/** A few words on a dialect, and its page in the manual. */
+export function describe(dialect: Dialect): { summary: string; page: string } {
+  const page = dialect === "flow-core" ? "flow.html#flow-core" : `${dialect}.html`;
+  return { summary: SUMMARIES[dialect] ?? "one of flowexpr's languages", page };
+}
+
+export function examplesOf(dialect: Dialect): (State & Example)[] {
+  return (EXAMPLES[dialect] ?? []).map((example) => ({ dialect, ...example }));
+}
+
+/** The first example of a dialect in a mode, or else empty texts. */
+export function exampleFor(dialect: Dialect, mode: State["mode"]): State {
+  return examplesOf(dialect).find((example) => example.mode === mode) ?? { dialect, mode, source: "", data: "" };
+}

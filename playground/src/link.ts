@@ -1,6 +1,6 @@
 // A state as the fragment of a link, which browsers never send to a server: JSON, deflated, in base64url.
 
-import { DIALECTS, modesOf, type State } from "./state.js";
+import { asState, type State } from "./state.js";
 
 /** A short link can unpack to gigabytes. */
 const MOST_BYTES = 1 << 20;
@@ -18,9 +18,7 @@ export async function fromFragment(fragment: string): Promise<State | undefined>
   try {
     const packed = Uint8Array.from(atob(fragment.replaceAll("-", "+").replaceAll("_", "/")), (c) => c.charCodeAt(0));
     const json = new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"));
-    const { dialect, mode, source, data } = JSON.parse(await boundedText(json));
-    const isKnown = DIALECTS.includes(dialect) && modesOf(dialect).includes(mode);
-    if (isKnown && typeof source === "string" && typeof data === "string") return { dialect, mode, source, data };
+    return asState(JSON.parse(await boundedText(json)));
   } catch {
     return undefined;
   }

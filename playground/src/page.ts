@@ -1,108 +1,132 @@
-// Joins the choices, the editors and the views.
+// Joins the choices, the editors, the drafts and the engine. No choice and no step in the history loses a user's text.
 
-import { type Dialect, dryRun, preview } from "flowexpr";
+import type { Dialect } from "flowexpr";
 
-import { byId, fill, notify } from "./dom.js";
-import { assistance } from "./editor/assistance.js";
+import { exampleAt, onChoice, rename, showChoices } from "./choices.js";
+import { byId, notify } from "./dom.js";
+import { deleteDraft, hasUnstoredDrafts } from "./drafts.js";
+import { dataPurpose, sourcePurpose } from "./editor/purposes.js";
 import { Editor } from "./editor/editor.js";
-import { DATA, languageOf } from "./editor/languages.js";
-import { type Example, EXAMPLES } from "./examples.js";
-import { fromFragment, toFragment } from "./link.js";
-import { DIALECTS, isSame, MODE_NAMES, modesOf, type State } from "./state.js";
-import { explanationView } from "./views/explanation.js";
-import { graphView } from "./views/graph.js";
-import { failureView, resultView } from "./views/result.js";
-import { runView, stepsView } from "./views/run.js";
+import { assistant } from "./engine/lane.js";
+import { exampleFor } from "./examples.js";
+import { toFragment } from "./link.js";
+import { Outcome } from "./outcome.js";
+import { changed, currentPlace, type Place, stay, visit } from "./place.js";
+import { isSame, modesOf, type State } from "./state.js";
 
-/** The pause in typing after which the page runs, in milliseconds. */
+/** The pause in typing after which the page saves and runs, in milliseconds. */
 const PAUSE = 80;
+const KEPT = "Your own texts are kept: they are under Open, and Back returns to them.";
 
-const [dialects, modes, examples] = ["dialect", "mode", "example"].map((id) => byId<HTMLSelectElement>(id));
-const source = new Editor(byId("source"), edited, assistance(current));
-const data = new Editor(byId("data"), edited);
+const source = new Editor(byId("source"), (isPaste) => edited(isPaste && place.state.mode === "workflow"));
+const data = new Editor(byId("data"), () => edited(false));
+const outcome = new Outcome(source, data);
+let place: Place = { state: exampleFor("flow", "workflow") };
 let pending: number | undefined;
 
 function current(): State {
-  return {
-    dialect: dialects.value as Dialect,
-    mode: modes.value as State["mode"],
-    source: source.text,
-    data: data.text,
-  };
+  return { ...place.state, source: source.text, data: data.text };
 }
 
-function edited(): void {
-  clearTimeout(pending);
-  pending = setTimeout(change, PAUSE);
-}
-
-/** Moves on from the state that the address and the notice are about. */
-function change(state?: State): void {
-  if (location.hash) history.replaceState(null, "", location.pathname + location.search);
+function edited(mayBeAnotherFormat: boolean): void {
+  outcome.outdate();
   notify("");
-  if (state) load(state);
-  else run();
-}
-
-function load(state: State): void {
-  dialects.value = state.dialect;
-  fill(modes, ...modesOf(state.dialect).map((mode) => new Option(MODE_NAMES[mode], mode))).value = state.mode;
-  const own = Object.assign(new Option("Your own", ""), { disabled: true, hidden: true });
-  fill(examples, ...EXAMPLES[state.dialect].map(({ name }) => new Option(name)), own);
-  source.load(MODE_NAMES[state.mode], languageOf(state), state.source);
-  data.load(state.mode === "workflow" ? "Scenario" : "Context", DATA, state.data);
   clearTimeout(pending);
-  run();
+  pending = setTimeout(() => {
+    keep();
+    outcome.run(current());
+  }, PAUSE);
+  if (mayBeAnotherFormat) recognise();
 }
 
-function run(): void {
-  const state = current();
-  const { dialect, mode } = state;
-  examples.value = EXAMPLES[dialect].find((known) => isSame({ dialect, ...known }, state))?.name ?? "";
-  const [result, explanation, graph] = ["result", "explanation", "graph"].map(byId);
-  try {
-    if (mode === "workflow") {
-      const played = dryRun(state.source, state.data, { dialect, explain: true });
-      source.show(played.problems.workflow);
-      data.show(played.problems.scenario, played.differences);
-      fill(result, ...runView(played));
-      fill(explanation, ...stepsView(played.report));
-      fill(graph, ...graphView(played.graph));
-    } else {
-      const seen = preview(state.source, state.data, { dialect, mode });
-      source.show(seen.problems.source);
-      data.show(seen.problems.context);
-      fill(result, ...resultView(seen));
-      fill(explanation, ...explanationView(seen.explanation));
-      fill(graph);
-    }
-  } catch (error) {
-    // Faults in the texts are problems. This is the engine or the page running out of room.
-    for (const editor of [source, data]) editor.show([]);
-    for (const section of [explanation, graph]) fill(section);
-    fill(result, ...failureView(String(error)));
-  }
+/** Saves `state` as the draft that is open, unless nothing has changed. */
+function keep(state = current()): void {
+  if (isSame(state, place.state)) return;
+  const [earlier, draft] = [place, changed(place, state)];
+  place = draft;
+  if (draft.id !== earlier.id || location.hash) stay(draft);
+  if (draft.id === earlier.id) rename(draft);
+  else showChoices(draft);
+  if (hasUnstoredDrafts())
+    notify("The browser has no room for your texts, so they last only until you leave the page.");
 }
 
-/** The first example of the chosen dialect that `fits`, or else its first of all. */
-function example(fits: (example: Example) => boolean): State {
-  const dialect = dialects.value as Dialect;
-  return { dialect, ...(EXAMPLES[dialect].find(fits) ?? EXAMPLES[dialect][0]) };
+/** Shows the texts of another place. */
+function load(next: Place): void {
+  place = next;
+  source.load(next.state.source);
+  data.load(next.state.data);
+  // The editors have their own line breaks, and that is no change of the user's.
+  place = { ...next, state: current() };
+  outcome.reset();
+  refresh();
 }
 
-async function followLink(): Promise<void> {
-  const fragment = location.hash.slice(1);
-  const state = await fromFragment(fragment);
-  load(state ?? example(() => true));
-  notify(fragment && !state ? "This link is damaged or incomplete, so here is an example instead." : "");
+/** Makes the page fit the dialect and the mode of its place. */
+function refresh(): void {
+  clearTimeout(pending);
+  showChoices(place);
+  source.configure(sourcePurpose(current));
+  data.configure(dataPurpose(current));
+  byId("first-scenario").hidden = place.state.mode !== "workflow";
+  outcome.run(current());
+}
+
+function open(next: Place): void {
+  keep();
+  notify(place.id !== undefined && next.id === undefined ? KEPT : "");
+  visit(next);
+  load(next);
+}
+
+/** An example that nobody has touched gives way to one that fits. Any other texts stay. */
+function chooseLanguage(dialect: Dialect, wanted: State["mode"]): void {
+  keep();
+  const mode = modesOf(dialect).includes(wanted) ? wanted : "expr";
+  if (exampleAt(place)) return open({ state: exampleFor(dialect, mode) });
+  const state = { ...current(), dialect, mode };
+  if (place.id === undefined && state.source + state.data === "") return open({ state });
+  notify("");
+  keep(state);
+  refresh();
+}
+
+/** Chooses the dialect of a pasted workflow file by its content, as `flowexpr check` does. */
+async function recognise(): Promise<void> {
+  const pasted = source.text;
+  const dialect = await assistant.ask("detect", pasted).catch(() => undefined);
+  // A variant, such as `flow-core`, reads the files of the dialect that it is named after.
+  if (!dialect || `${place.state.dialect}-`.startsWith(`${dialect}-`)) return;
+  if (source.text !== pasted || place.state.mode !== "workflow") return;
+  chooseLanguage(dialect, "workflow");
+  notify(`This is a ${dialect} file, so the dialect is now ${dialect}.`);
+}
+
+async function writeFirstScenario(): Promise<void> {
+  keep();
+  const { state } = place;
+  const scenario = await assistant
+    .ask("firstScenario", state)
+    .catch((error: Error) => notify(`There is no first scenario: ${error.message}`));
+  if (scenario === undefined || !isSame(state, current())) return;
+  if (state.data.trim() === "") return data.replace(scenario);
+  open(changed({ state }, { ...state, data: scenario }));
+  notify("Back returns to the scenario that was here.");
+}
+
+function discard(): void {
+  if (place.id === undefined || !confirm("Delete these two texts from this browser?")) return;
+  deleteDraft(place.id);
+  load({ state: exampleFor(place.state.dialect, place.state.mode) });
+  stay(place);
+  notify("");
 }
 
 async function share(): Promise<void> {
-  clearTimeout(pending);
-  run();
+  keep();
   const fragment = await toFragment(current());
   if (!fragment) return notify("These texts are too long for a link.");
-  history.replaceState(null, "", `#${fragment}`);
+  history.replaceState(history.state, "", `#${fragment}`);
   try {
     await navigator.clipboard.writeText(location.href);
     notify("The link is copied. It holds both texts, with any secrets in them.");
@@ -111,17 +135,30 @@ async function share(): Promise<void> {
   }
 }
 
-fill(dialects, ...DIALECTS.map((dialect) => new Option(dialect)));
-dialects.onchange = () => change(example(({ mode }) => mode === modes.value));
-examples.onchange = () => change(example(({ name }) => name === examples.value));
-modes.onchange = () => {
-  const state = current();
-  // A workflow is no source of any other mode, nor a scenario a context.
-  const keepsTexts = state.mode !== "workflow" && source.title !== MODE_NAMES.workflow;
-  change(keepsTexts ? state : { ...example(({ mode }) => mode === state.mode), mode: state.mode });
-};
-byId("share").onclick = share;
-addEventListener("hashchange", followLink);
+async function followHistory(): Promise<void> {
+  const found = await currentPlace();
+  load(found ?? { state: exampleFor("flow", "workflow") });
+  if (!location.hash) stay(place);
+  notify(location.hash && !found ? "This link is damaged or incomplete, so here is an example instead." : "");
+}
 
-await followLink();
-document.querySelector("main")!.hidden = false;
+await followHistory();
+
+onChoice({ language: chooseLanguage, open });
+byId("share").onclick = share;
+byId("delete").onclick = discard;
+byId("first-scenario").onclick = writeFirstScenario;
+byId("mask").onchange = () => outcome.run(current());
+addEventListener("popstate", () => {
+  // The history has moved on already, so the last keystrokes are saved without an entry.
+  clearTimeout(pending);
+  if (!isSame(current(), place.state)) place = changed(place, current());
+  followHistory();
+});
+addEventListener("storage", () => showChoices(place));
+addEventListener("pagehide", () => keep());
+addEventListener("beforeunload", (event) => {
+  keep();
+  if (hasUnstoredDrafts()) event.preventDefault();
+});
+for (const part of document.querySelectorAll<HTMLElement>("[data-needs-engine]")) part.hidden = false;

@@ -1,6 +1,8 @@
 // All that a user chooses and types.
 
-import { type Dialect, dialects, type Mode } from "flowexpr";
+import type { Dialect, Mode } from "flowexpr";
+
+import { runs } from "./engine/lane.js";
 
 export interface State {
   dialect: Dialect;
@@ -18,10 +20,12 @@ export const MODE_NAMES: Record<State["mode"], string> = {
   workflow: "Workflow",
 };
 
-export const DIALECTS: Dialect[] = dialects().map(({ name }) => name);
+const registry = (await runs.ask("dialects"))!;
+
+export const DIALECTS: Dialect[] = registry.map(({ name }) => name);
 
 export function hasJsonPrograms(dialect: Dialect): boolean {
-  return dialects().some((known) => known.name === dialect && known.hasJsonPrograms);
+  return registry.some((known) => known.name === dialect && known.hasJsonPrograms);
 }
 
 export function modesOf(dialect: Dialect): State["mode"][] {
@@ -30,4 +34,11 @@ export function modesOf(dialect: Dialect): State["mode"][] {
 
 export function isSame(one: State, other: State): boolean {
   return (["dialect", "mode", "source", "data"] as const).every((key) => one[key] === other[key]);
+}
+
+/** The state in a value from a link or from the browser's storage, if it holds one. */
+export function asState(value: unknown): State | undefined {
+  const { dialect, mode, source, data } = Object(value);
+  const isKnown = DIALECTS.includes(dialect) && modesOf(dialect).includes(mode);
+  if (isKnown && typeof source === "string" && typeof data === "string") return { dialect, mode, source, data };
 }

@@ -1,25 +1,31 @@
 // One text: its CodeMirror editor, and its problems, which are underlined in it and listed under it.
 
+import { autocompletion } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
-import { lintKeymap, setDiagnostics } from "@codemirror/lint";
-import { Compartment, type EditorState, type Extension } from "@codemirror/state";
-import { drawSelection, EditorView, keymap, lineNumbers } from "@codemirror/view";
-import type { Difference, Fix, Problem, Span } from "flowexpr";
+import { lintKeymap } from "@codemirror/lint";
+import { Compartment, EditorState, type Extension } from "@codemirror/state";
+import { drawSelection, EditorView, keymap, lineNumbers, placeholder, type ViewUpdate } from "@codemirror/view";
+import type { Fix, Problem, Span } from "flowexpr";
+import { setProblems } from "flowexpr/codemirror";
 
 import { button, fill, html, prose } from "../dom.js";
-import { wrapping } from "./marks.js";
+import type { Purpose } from "./purposes.js";
 import { theme } from "./theme.js";
+import { wrapping } from "./wrapping.js";
 
-const MOST_LISTED = 8;
-
-function unmet({ path, expected, actual, span }: Difference): Problem {
-  const message = `\`${path}\`: expected ${expected}, got ${actual}`;
-  return { severity: "warning", code: "expect", message, help: [], span };
-}
+const FIRST_LISTED = 8;
+/** An edit that adds more characters than this at once is a paste, by whatever means it came. */
+const MOST_TYPED = 16;
 
 function wording({ message, help }: Problem): HTMLElement {
   return html("span", "wording", prose(message), ...help.map((line) => html("span", "help", prose(line))));
+}
+
+function isPaste({ changes }: ViewUpdate): boolean {
+  let added = 0;
+  changes.iterChangedRanges((_from, _to, start, end) => (added += end - start));
+  return added > MOST_TYPED;
 }
 
 /** Left to itself, Chromium would keep the replaced text's colour in an inline style, against the page's policy. */
@@ -36,54 +42,58 @@ export class Editor {
   readonly #heading: HTMLElement;
   readonly #list = html("ul", "problems");
   readonly #purpose = new Compartment();
+  readonly #extensions: Extension;
 
-  constructor(section: HTMLElement, onEdit: () => void, extensions: Extension = []) {
+  constructor(section: HTMLElement, onEdit: (isPaste: boolean) => void) {
     const host = html("div", "editor");
     // In a shadow root CodeMirror needs no inline style sheet, which the page's policy would refuse.
     const root = host.attachShadow({ mode: "open" });
     this.#heading = section.querySelector("h2")!;
     section.append(host, this.#list);
-    this.#view = new EditorView({
-      root,
-      parent: root,
-      extensions: [
-        extensions,
-        this.#purpose.of([]),
-        [theme, lineNumbers(), drawSelection(), bracketMatching(), history(), wrapping, typingOver],
-        // Tab stays unbound, so that it always leaves the editor.
-        keymap.of([...defaultKeymap, ...historyKeymap, ...lintKeymap.filter(({ key }) => key === "F8")]),
-        EditorView.updateListener.of(({ docChanged }) => docChanged && onEdit()),
-      ],
-    });
+    this.#view = new EditorView({ root, parent: root });
+    this.#extensions = [
+      this.#purpose.of([]),
+      [theme, lineNumbers(), drawSelection(), bracketMatching(), history(), wrapping, typingOver],
+      autocompletion({ icons: false }),
+      // Tab stays unbound, so that it always leaves the editor.
+      keymap.of([...defaultKeymap, ...historyKeymap, ...lintKeymap.filter(({ key }) => key === "F8")]),
+      EditorView.updateListener.of((update) => update.docChanged && onEdit(isPaste(update))),
+    ];
   }
 
   get text(): string {
     return this.#view.state.doc.toString();
   }
 
-  get title(): string {
-    return this.#heading.textContent;
-  }
-
-  /** Replacing the text is an edit like any other, so it can be undone. */
-  load(title: string, language: Extension, text: string): void {
-    fill(this.#heading, title);
-    const effects = this.#purpose.reconfigure([language, EditorView.contentAttributes.of({ "aria-label": title })]);
-    const changes = { from: 0, to: this.#view.state.doc.length, insert: text };
-    this.#view.dispatch(text === this.text ? { effects } : { effects, changes, selection: { anchor: 0 } });
+  /** Starts afresh, so that undoing cannot bring the text of one draft into another. */
+  load(text: string): void {
+    this.#view.setState(EditorState.create({ doc: text, extensions: this.#extensions }));
     this.#view.scrollDOM.scrollTop = 0;
+    fill(this.#list);
   }
 
-  show(found: Problem[], differences: Difference[] = []): void {
-    const [problems, state] = [[...found, ...differences.map(unmet)], this.#view.state];
-    const diagnostics = problems.map((problem) => {
-      const { severity, message, span } = problem;
-      return { ...within(state, span), severity, message, renderMessage: () => wording(problem) };
-    });
-    this.#view.dispatch(setDiagnostics(state, diagnostics));
-    const unlisted = problems.length - MOST_LISTED;
-    const listed = problems.slice(0, MOST_LISTED).map((problem) => this.#item(problem));
-    fill(this.#list, ...listed, unlisted > 0 && html("li", "help", `and ${unlisted} more`));
+  configure({ title, hint, extension }: Purpose): void {
+    fill(this.#heading, title);
+    // An editable element takes the focus anyway, but tools that check a page do not all know that.
+    const attributes = EditorView.contentAttributes.of({ "aria-label": title, tabindex: "0" });
+    this.#view.dispatch({ effects: this.#purpose.reconfigure([extension, placeholder(hint), attributes]) });
+  }
+
+  /** This is an edit like any other, so it can be undone. */
+  replace(text: string): void {
+    this.#view.dispatch({ changes: { from: 0, to: this.#view.state.doc.length, insert: text } });
+  }
+
+  show(problems: Problem[]): void {
+    this.#view.dispatch(setProblems(this.#view.state, problems));
+    const items = problems.map((problem) => this.#item(problem));
+    const unlisted = items.length - FIRST_LISTED;
+    const listAll = () => {
+      fill(this.#list, ...items);
+      items[FIRST_LISTED].querySelector("button")!.focus();
+    };
+    const more = unlisted > 0 && html("li", "", button("more", listAll, `Show ${unlisted} more`));
+    fill(this.#list, ...items.slice(0, FIRST_LISTED), more);
   }
 
   #item(problem: Problem): HTMLElement {

@@ -6,7 +6,7 @@ import { tags } from "@lezer/highlight";
 
 const colours = HighlightStyle.define([
   { tag: tags.string, color: "var(--string)" },
-  { tag: tags.number, color: "var(--number)" },
+  { tag: [tags.number, tags.bool, tags.null], color: "var(--number)" },
   { tag: tags.keyword, color: "var(--keyword)" },
   { tag: tags.function(tags.variableName), color: "var(--accent)" },
   { tag: tags.definition(tags.propertyName), color: "var(--key)" },
@@ -35,12 +35,14 @@ const parts = EditorView.theme({
     background: "var(--selection)",
   },
   "&.cm-focused .cm-matchingBracket": { background: "var(--selection)" },
-  ".hole": { color: "var(--accent)", background: "var(--hole)", borderRadius: "3px" },
+  ".cm-flowexpr-interpolation": { color: "var(--accent)", background: "var(--hole)" },
+  ".cm-placeholder": { color: "var(--muted)", fontFamily: "system-ui, sans-serif" },
 
   ".cm-lintRange-error": underline("var(--failed)"),
   ".cm-lintRange-warning": underline("var(--running)"),
   ".cm-lintPoint-error:after": { borderBottomColor: "var(--failed)" },
   ".cm-diagnostic": { padding: "8px 10px" },
+  ".cm-diagnosticAction": { marginTop: "6px", marginLeft: "0", padding: "3px 10px" },
   ".cm-diagnostic-error": { borderLeft: "3px solid var(--failed)" },
   ".cm-diagnostic-warning": { borderLeft: "3px solid var(--running)" },
 
@@ -53,19 +55,19 @@ const parts = EditorView.theme({
     overflowWrap: "anywhere",
   },
   ".cm-tooltip-section:not(:first-child)": { borderTop: "1px solid var(--border)" },
-  ".cm-tooltip.cm-tooltip-autocomplete > ul": { minWidth: "11rem", maxHeight: "15em", fontFamily: "var(--mono)" },
+  ".cm-tooltip.cm-tooltip-autocomplete > ul": {
+    minWidth: "15rem",
+    maxHeight: "min(15em, 22vh)",
+    fontFamily: "var(--mono)",
+  },
   ".cm-tooltip.cm-tooltip-autocomplete > ul > li": { padding: "4px 10px" },
   ".cm-tooltip-autocomplete ul li[aria-selected]": { background: "var(--selection)", color: "inherit" },
   ".cm-completionMatchedText": { color: "var(--accent)", fontWeight: "bold", textDecoration: "none" },
   ".cm-completionDetail": { marginLeft: "1em", color: "var(--muted)", fontStyle: "normal" },
-  ".cm-tooltip.cm-completionInfo": { padding: "0", whiteSpace: "normal" },
 
-  ".card": { display: "grid", gap: "6px", padding: "8px 10px" },
-  ".card p, .card pre": { margin: "0", whiteSpace: "pre-wrap" },
   "code, pre, strong": { fontFamily: "var(--mono)" },
-  ".card pre": { color: "var(--key)" },
-  ".kind, .help": { color: "var(--muted)" },
-  ".help": { display: "block" },
+  ".cm-flowexpr-card pre": { color: "var(--key)" },
+  ".cm-flowexpr-kind, .cm-flowexpr-help": { color: "var(--muted)" },
 });
 
 export const theme = [parts, syntaxHighlighting(colours)];

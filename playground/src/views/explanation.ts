@@ -3,7 +3,6 @@
 import type { Explanation, ExplanationPart } from "flowexpr";
 
 import { type Child, html, prose } from "../dom.js";
-import { heading } from "./result.js";
 
 function outcome({ status, value, count }: ExplanationPart): string {
   if (status === "omitted") return `… ${count} more`;
@@ -33,5 +32,5 @@ export function reasons({ summary, parts }: Pick<Explanation, "summary" | "parts
 }
 
 export function explanationView(explanation?: Pick<Explanation, "summary" | "parts">): Child[] {
-  return explanation ? [heading("Explanation"), html("div", "body", ...reasons(explanation))] : [];
+  return explanation ? [html("div", "body", ...reasons(explanation))] : [];
 }

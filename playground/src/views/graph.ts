@@ -1,39 +1,33 @@
-// A workflow's graph as SVG, laid out by dagre, with the path that the run took.
+// A workflow's graph as SVG, with the path that the run took, in a frame that scrolls and zooms.
 
-import { graphlib, layout } from "@dagrejs/dagre";
-import type { Graph } from "flowexpr";
-
-import { type Child, html, svg } from "../dom.js";
+import { button, fill, html, svg } from "../dom.js";
+import type { Played } from "../engine/answers.js";
+import type { Box, Drawing, Point } from "../engine/layout.js";
 import { heading } from "./result.js";
 
-/** Laying out more steps and ways than this would hold up typing. */
-const MOST_PARTS = 200;
-const MOST_LETTERS = 36;
-const [STEP_HEIGHT, LABEL_HEIGHT, MARGIN] = [44, 18, 6];
-
-type Point = { x: number; y: number };
-type Box = Point & { width: number; height: number };
-/** A way's line, and the box of its label. */
-type Route = Box & { points: Point[] };
-
-function shortened(text: string): string {
-  const letters = [...text.replace(/\s+/g, " ")];
-  return letters.length > MOST_LETTERS ? `${letters.slice(0, MOST_LETTERS - 1).join("")}…` : letters.join("");
-}
-
-/** In the graph's monospaced font, where East Asian letters and emoji take two cells. */
-function widthOf(text: string): number {
-  return [...shortened(text)].reduce((width, letter) => width + (letter >= "\u2e80" ? 15 : 7.5), 0);
-}
+/** A graph shrinks to its frame only as far as this, at which its text can still be read. */
+const LEAST_OWN_SCALE = 0.85;
+const [LEAST_SCALE, MOST_SCALE, ZOOM] = [0.02, 3, 1.4];
 
 function frame({ x, y, width, height }: Box): SVGElement {
   return svg("rect", { x: x - width / 2, y: y - height / 2, width, height, rx: 7 });
 }
 
-function drawStep({ id, status }: Graph["steps"][number], box: Box): SVGElement {
-  const name = svg("text", { x: box.x, y: box.y - 7, class: "name" }, shortened(id));
-  const state = svg("text", { x: box.x, y: box.y + 10, class: "state" }, status);
-  return svg("g", { class: `step ${status}` }, svg("title", {}, id), frame(box), name, state);
+function lines({ x, y, lines }: Box, lineHeight: number): SVGElement[] {
+  return lines.map((line, index) => svg("text", { x, y: y + (index - (lines.length - 1) / 2) * lineHeight }, line));
+}
+
+function drawStep({ id, status, box }: Drawing["steps"][number], lineHeight: number): SVGElement {
+  const name = lines(box, lineHeight);
+  const state = svg("g", { class: "state" }, name.pop());
+  return svg(
+    "g",
+    { class: `step ${status}` },
+    svg("title", {}, id),
+    frame(box),
+    svg("g", { class: "name" }, ...name),
+    state,
+  );
 }
 
 /** A line from the first point to the last, which bends towards the others. */
@@ -46,14 +40,14 @@ function curve(points: Point[]): string {
   return `M${points[0].x},${points[0].y}${bends.join("")}`;
 }
 
-function drawWay({ from, to, jumps, taken }: Graph["ways"][number], route: Route): SVGElement {
-  const [kind, label] = [taken ? "taken" : "untaken", jumps.join(", ")];
+function drawWay({ from, to, jumps, taken, points, label }: Drawing["ways"][number], lineHeight: number): SVGElement {
+  const kind = taken ? "taken" : "untaken";
   return svg(
     "g",
     { class: `way ${kind}` },
-    svg("title", {}, `${from} → ${to}${label && `: ${label}`}`),
-    svg("path", { d: curve(route.points), "marker-end": `url(#${kind})` }),
-    label !== "" && svg("g", {}, frame(route), svg("text", { x: route.x, y: route.y }, shortened(label))),
+    svg("title", {}, `${from} → ${to}${label ? `: ${jumps.join(", ")}` : ""}`),
+    svg("path", { d: curve(points), "marker-end": `url(#${kind})` }),
+    label && svg("g", { class: "label" }, frame(label), ...lines(label, lineHeight)),
   );
 }
 
@@ -62,56 +56,79 @@ function arrowhead(id: string): SVGElement {
   return svg("marker", { id, ...size, refX: 8, refY: 4.5, orient: "auto" }, svg("path", { d: "M0,0L9,4.5L0,9z" }));
 }
 
-/** The top left corner and the size of all `parts`. dagre's own leave out the bends of lines. */
-function extent(parts: (Point & Partial<Box>)[]): Box {
-  const [least, most] = [
-    { x: Infinity, y: Infinity },
-    { x: -Infinity, y: -Infinity },
-  ];
-  for (const { x, y, width = 0, height = 0 } of parts) {
-    [least.x, least.y] = [Math.min(least.x, x - width / 2 - MARGIN), Math.min(least.y, y - height / 2 - MARGIN)];
-    [most.x, most.y] = [Math.max(most.x, x + width / 2 + MARGIN), Math.max(most.y, y + height / 2 + MARGIN)];
-  }
-  return { ...least, width: most.x - least.x, height: most.y - least.y };
-}
-
-function drawing({ steps, ways }: Graph): SVGElement {
-  // dagre keeps nodes in plain objects, so it gets numbers in place of the user's ids.
-  const keys = new Map(steps.map(({ id }, index) => [id, String(index)]));
-  const plan = new graphlib.Graph({ multigraph: true }).setGraph({ ranksep: 36, nodesep: 36 });
-  const boxes = steps.map(({ id }) => ({ width: Math.max(104, widthOf(id) + 28), height: STEP_HEIGHT }) as Box);
-  boxes.forEach((box, index) => plan.setNode(String(index), box));
-  const routes = ways.map(({ from, to, jumps }, index) => {
-    const label = jumps.length ? { width: widthOf(jumps.join(", ")) + 8, height: LABEL_HEIGHT, labelpos: "c" } : {};
-    plan.setEdge(keys.get(from)!, keys.get(to)!, label, String(index));
-    return label as unknown as Route;
-  });
-  // It writes the positions into the boxes and the routes.
-  layout(plan);
-  const { x, y, width, height } = extent([
-    ...boxes,
-    ...routes.filter(({ width }) => width),
-    ...routes.flatMap(({ points }) => points),
-  ]);
+function draw({ extent: { x, y, width, height }, lineHeight, steps, ways }: Drawing): SVGElement {
   const taken = ways.filter(({ taken }) => taken).map(({ from, to }) => `${from} to ${to}`);
   const description = `The workflow's graph. Ways taken: ${taken.join(", ") || "none"}.`;
   return svg(
     "svg",
-    { width, viewBox: `${x} ${y} ${width} ${height}`, role: "img", "aria-label": description },
+    { viewBox: `${x} ${y} ${width} ${height}`, role: "img", "aria-label": description },
     svg("defs", {}, arrowhead("taken"), arrowhead("untaken")),
-    ...ways.map((way, index) => drawWay(way, routes[index])),
-    ...steps.map((step, index) => drawStep(step, boxes[index])),
+    ...ways.map((way) => drawWay(way, lineHeight)),
+    ...steps.map((step) => drawStep(step, lineHeight)),
   );
 }
 
-export function graphView(graph?: Graph): Child[] {
-  if (!graph?.steps.length) return [];
-  if (graph.steps.length + graph.ways.length > MOST_PARTS) {
-    return [
-      heading("Graph"),
-      html("p", "body none", `It has more than ${MOST_PARTS} steps and ways, too many to draw.`),
-    ];
+/** The zoom and the scroll position outlast each run. */
+export class GraphView {
+  readonly #section: HTMLElement;
+  readonly #frame = Object.assign(html("div", "body frame"), { tabIndex: 0, role: "group", ariaLabel: "Graph" });
+  #drawn?: { picture: SVGElement; extent: Drawing["extent"] };
+  /** The scale that the user has chosen. */
+  #scale?: number;
+
+  constructor(section: HTMLElement) {
+    const zoom = (ariaLabel: string, sign: string, factor: number) =>
+      Object.assign(
+        button("", () => this.#zoom(factor), sign),
+        { ariaLabel, title: ariaLabel },
+      );
+    const buttons = [zoom("Zoom out", "−", 1 / ZOOM), zoom("Zoom in", "+", ZOOM), button("", () => this.#fit(), "Fit")];
+    const legend = [html("span", "legend taken", "taken"), html("span", "legend", "not taken")];
+    this.#section = fill(section, heading("Graph", ...legend, html("span", "buttons", ...buttons)), this.#frame);
   }
-  const legend = [html("span", "legend taken", "taken"), html("span", "legend", "not taken")];
-  return [heading("Graph", ...legend), html("div", "body", drawing(graph))];
+
+  reset(): void {
+    this.#scale = this.#drawn = undefined;
+  }
+
+  show(drawing: Played["drawing"]): void {
+    this.#section.hidden = drawing === undefined;
+    const isFirst = this.#drawn === undefined;
+    this.#drawn = typeof drawing === "object" ? { picture: draw(drawing), extent: drawing.extent } : undefined;
+    this.#resize();
+    fill(this.#frame, this.#drawn?.picture ?? html("p", "none", "It has too many steps and ways to draw."));
+    if (isFirst && typeof drawing === "object")
+      this.#centre((drawing.steps[0].box.x - drawing.extent.x) / drawing.extent.width, 0);
+  }
+
+  #resize(): void {
+    if (!this.#drawn) return;
+    const { width } = this.#drawn.extent;
+    this.#drawn.picture.style.width =
+      this.#scale === undefined ? `clamp(${width * LEAST_OWN_SCALE}px, 100%, ${width}px)` : `${width * this.#scale}px`;
+  }
+
+  /** Scrolls to a point that is given as parts of the whole width and height. */
+  #centre(x: number, y: number): void {
+    const { scrollWidth, scrollHeight, clientWidth, clientHeight } = this.#frame;
+    this.#frame.scrollTo(x * scrollWidth - clientWidth / 2, y * scrollHeight - clientHeight / 2);
+  }
+
+  #zoom(factor: number): void {
+    if (!this.#drawn) return;
+    const { scrollLeft, scrollTop, scrollWidth, scrollHeight, clientWidth, clientHeight } = this.#frame;
+    const scale = this.#drawn.picture.getBoundingClientRect().width / this.#drawn.extent.width;
+    this.#scale = Math.min(Math.max(scale * factor, LEAST_SCALE), MOST_SCALE);
+    this.#resize();
+    this.#centre((scrollLeft + clientWidth / 2) / scrollWidth, (scrollTop + clientHeight / 2) / scrollHeight);
+  }
+
+  #fit(): void {
+    if (!this.#drawn) return;
+    const { maxHeight, paddingLeft, paddingTop } = getComputedStyle(this.#frame);
+    const width = this.#frame.offsetWidth - 2 * parseFloat(paddingLeft);
+    const height = Math.floor(parseFloat(maxHeight)) - 2 * parseFloat(paddingTop) - 1;
+    this.#scale = Math.min(width / this.#drawn.extent.width, height / this.#drawn.extent.height, 1);
+    this.#resize();
+  }
 }

@@ -1,54 +1,57 @@
 // A dry run: how it ended, and what each step did.
 
-import { compile, type DryRun, type Report, type StepReport } from "flowexpr";
+import type { Difference, Fault, Problem } from "flowexpr";
 
-import { type Child, html, prose } from "../dom.js";
+import { type Child, clipped, html, prose } from "../dom.js";
+import type { Played, Step } from "../engine/answers.js";
 import { reasons } from "./explanation.js";
-import { failureView, heading } from "./result.js";
+import { failureView, heading, scrollable } from "./result.js";
 
-const MOST_STEPS = 200;
-const MOST_LAID_OUT = 2_000;
+/** A key at the start of a line of YAML. */
+const KEY = /(?<=^[ -]{0,40})([\w.-]+:)(?= |$)/m;
 
-const identity = compile("value");
-
-/** `JSON.stringify` would throw for a large int, which is a `BigInt`. */
-function json(value: unknown): string {
-  return identity.evalJson({ value });
+function yaml(className: string, text: string): HTMLElement {
+  const parts = clipped(text).split(KEY);
+  return scrollable(className, ...parts.map((part, index) => (index % 2 ? html("span", "key", part) : part)));
 }
 
-/** A map with a line for each entry, and any other value on one. */
-function entries(value: unknown): Child[] {
-  const text = json(value);
-  if (!text.startsWith('{"') || text.length > MOST_LAID_OUT) return [text];
-  const line = ([key, field]: [string, unknown]) => html("div", "", html("span", "key", `${key}: `), json(field));
-  return Object.entries(value as object).map(line);
+/** The message of a step that the scenario fails is the user's own text, and not a sentence of the engine's. */
+function cause({ code, message }: Fault): Child {
+  return code === "failed" ? message : prose(message);
+}
+
+export function unmet({ path, expected, actual, span }: Difference): Problem {
+  const message = `\`${path}\`: expected ${expected}, got ${actual}`;
+  return { severity: "warning", code: "expect", message, help: [], span };
 }
 
 function badge(status: string, text = status): HTMLElement {
   return html("span", `badge ${status}`, text);
 }
 
-export function runView({ report, differences, problems }: DryRun): Child[] {
-  if (!report) {
+export function runView({ run, differences, problems }: Played): Child[] {
+  if (!run) {
     const isSound = problems.workflow.every(({ severity }) => severity !== "error");
     return failureView(`None: the ${isSound ? "scenario" : "workflow"} has an error.`);
   }
-  const { status, error, output } = report;
+  const { status, error, output } = run;
   const verdict =
     differences && (differences.length ? badge("running", "not as expected") : badge("met", "as expected"));
   const top = heading("Result", badge(status), verdict);
-  if (error) return [top, html("p", "body", prose(error.step ? `\`${error.step}\`: ${error.message}` : error.message))];
+  if (error) return [top, html("p", "body", Boolean(error.step) && html("code", "", `${error.step}: `), cause(error))];
   if (status === "running") return [top, html("p", "body none", "None yet: the run waits for a step's result.")];
-  return [
-    top,
-    output === null ? html("p", "body none", "The run has no output.") : html("pre", "body value", ...entries(output)),
-  ];
+  return [top, output ? yaml("body value", output) : html("p", "body none", "The run has no output.")];
 }
 
-function step({ id, status, params, delay, reason, next, error, explanations = [] }: StepReport): HTMLElement {
-  const notes = [delay && `after ${delay}`, reason, error?.message, next && `went to \`${next}\``]
+function step({ id, status, params, delay, reason, next, error, explanations = [] }: Step): HTMLElement {
+  const notes = [
+    delay && `after ${delay}`,
+    reason && prose(reason),
+    error && cause(error),
+    next && prose(`went to \`${next}\``),
+  ]
     .filter(Boolean)
-    .join("; ");
+    .flatMap((note) => ["; ", note]);
   return html(
     "li",
     "",
@@ -56,8 +59,8 @@ function step({ id, status, params, delay, reason, next, error, explanations = [
     html(
       "div",
       "",
-      html("div", "", html("strong", "", id), " ", html("span", "muted", prose(notes))),
-      params !== null && html("pre", "", ...entries(params)),
+      html("div", "", html("strong", "", id), " ", html("span", "muted", ...notes.slice(1))),
+      params !== "" && yaml("", params),
       ...explanations.map((explanation) => {
         const [summary, tree] = reasons(explanation);
         return tree ? html("details", "", html("summary", "", summary), tree) : summary;
@@ -66,13 +69,8 @@ function step({ id, status, params, delay, reason, next, error, explanations = [
   );
 }
 
-export function stepsView(report?: Report): Child[] {
-  if (!report?.steps.length) return [];
-  const unlisted = report.steps.length - MOST_STEPS;
-  const steps = report.steps.slice(0, MOST_STEPS).map(step);
-  return [
-    heading("Steps"),
-    html("ol", "steps", ...steps),
-    unlisted > 0 && html("p", "body none", `and ${unlisted} more`),
-  ];
+export function stepsView(run: Played["run"]): Child[] {
+  if (!run?.steps.length) return [];
+  const { steps, unlisted } = run;
+  return [html("ol", "steps", ...steps.map(step)), unlisted > 0 && html("p", "body none", `and ${unlisted} more`)];
 }

@@ -36,7 +36,7 @@ write({ "package.json": "{}" });
 run("npm", "install", "--offline", `./${run("npm", "pack", "--ignore-scripts", "--silent", here("../.."))}`);
 
 const browser = await chromium.launch({
-  executablePath: run(here("../../../../scripts/chromium")),
+  executablePath: run(here("../../../../scripts/browser"), "chromium"),
   args: ["--disable-gpu", "--disable-quic"],
 });
 
