@@ -76,6 +76,11 @@ impl CheckedFile {
         profiles: &Profiles,
     ) -> Result<Option<Self>, Failure> {
         let (profile, format) = profiles.of(&input, None)?;
+        if format.is_none()
+            && matches!(&input, Input::File(file) if repository::is_passed_over(file))
+        {
+            return Ok(None);
+        }
         if format.is_none() && input.format().is_none() && input != Input::Stdin {
             return Ok(None);
         }

@@ -11,6 +11,22 @@ pub fn is_root(folder: &Path) -> bool {
     folder.join(".github").is_dir() || folder.join(".git").exists()
 }
 
+/// Whether a search passes over `file`. Gitea's and Forgejo's workflows look like GitHub's but have other contexts, and
+/// nothing in `.github` may lead out of its repository.
+pub fn is_passed_over(file: &Path) -> bool {
+    let holder = |name: &str| file.ancestors().find(|it| it.ends_with(name))?.parent();
+    let leaves = |root: &Path| {
+        let real = |path: &Path| fs::canonicalize(Path::new(".").join(path)).ok();
+        real(file)
+            .zip(real(root))
+            .is_some_and(|(file, root)| !file.starts_with(root))
+    };
+    holder(".gitea/workflows")
+        .or(holder(".forgejo/workflows"))
+        .is_some()
+        || file.is_symlink() && holder(".github").is_some_and(leaves)
+}
+
 /// The files below `root`, which must be a real path. Of each, at most `most_bytes` are read.
 pub fn files(root: PathBuf, most_bytes: usize) -> LocalFiles {
     LocalFiles::new(move |path| read(&root, path, most_bytes))

@@ -11,7 +11,7 @@ const FAULTY: &str = "flow: 1\nsteps:\n  - {id: a, when: nothing}\n";
 const DOUBTFUL: &str = "flow: 1\nsteps:\n  - {id: a, when: 1 < 2}\n";
 
 /// A file of each format with one error, which follows other scripts on its line.
-const SAMPLES: [&str; 5] = [
+const SAMPLES: [&str; 6] = [
     "flow: 1\nsteps:\n  - id: 分類\n    text: |\n      Привет\n      😀 {{ nothing }}\n",
     "{\n  \"steps\": [\n    {\"id\": \"分類😀\", \"op\": \"nothing\"}\n  ]\n}\n",
     "{\n  \"contract\": \"algal.bench.config.v1\",\n  \"name\": \"分類😀\", \"scorer\": {\"contract\": \"algal.expr.v1\", \"program\": [\"nothing\"]}\n}\n",
@@ -21,6 +21,7 @@ const SAMPLES: [&str; 5] = [
 }
 "#,
     "steps:\n  - name: 分類\n    type: transform\n    fn: m:f\n    inputs: {😀: \"{{ nothing }}\"}\n",
+    "on: push\njobs:\n  a:\n    runs-on: 分類\n    steps:\n      - run: |\n          Привет\n          😀 ${{ nothing }}\n",
 ];
 
 fn findings(sandbox: &Sandbox, args: &[&str]) -> Vec<Value> {

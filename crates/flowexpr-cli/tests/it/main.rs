@@ -2,6 +2,7 @@
 
 mod batch;
 mod check;
+mod check_github;
 #[cfg(unix)]
 mod docs;
 mod dry_run;

@@ -9,6 +9,8 @@ mod dry_runs;
 mod fixes;
 mod flow;
 mod flow_version_2;
+mod github_check;
+mod github_editor;
 mod journal;
 mod json;
 mod lemonade;

@@ -5,7 +5,7 @@ use std::fs;
 
 use flowexpr::Dialect;
 use flowexpr_testkit::lwir;
-use flowexpr_workflow::{Profile, Rule, check};
+use flowexpr_workflow::{LocalFiles, Profile, Rule, check};
 
 /// The code of each entry on a page, with its example if it has one.
 fn entries(page: &str) -> Vec<(String, Option<String>)> {
@@ -62,7 +62,10 @@ fn faults(page: &str, dialect: Option<Dialect>, rules: &[Rule]) -> Vec<String> {
         let example = &document.map_or(example.clone(), |document| {
             lwir::completed(document).to_string()
         });
-        let findings = check(example, dialect, &Profile::default());
+        // An example is the only file of its repository.
+        let mut profile = Profile::default();
+        profile.files = LocalFiles::from_iter([("example", example.as_str())]);
+        let findings = check(example, dialect, &profile);
         if !findings
             .iter()
             .any(|finding| finding.code() == code && finding.diagnostic.severity == rule.severity)

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use flowexpr::Data;
-use flowexpr::internals::suggest::quote;
+use flowexpr::internals::suggest::{Hint, quote};
 
 use super::names::Names;
 use super::scope::{DeclaredOutputs, Outputs};
@@ -13,10 +13,16 @@ use super::shape::is_number;
 use crate::document::Document;
 use crate::document::site::Site;
 use crate::formats::github::local;
-use crate::formats::github::model::{Action, Call, Input, InputType, Workflow, has_expression};
+use crate::formats::github::model::{
+    Action, Call, Input, InputType, Literal, Workflow, has_expression,
+};
 use crate::formats::github::rules::INVALID_CALL;
 use crate::lint::Diagnostics;
+use crate::lint::rules::HOST_DIFFERS;
 use crate::profile::{NoFile, Profile};
+
+/// A message names at most this many missing inputs, and as many secrets.
+const MOST_NAMED: usize = 5;
 
 /// The local files that one file names. Each is looked into once, however often it is named.
 pub(super) struct LocalCalls<'p> {
@@ -107,9 +113,28 @@ impl<'p> LocalCalls<'p> {
             .clone()
     }
 
+    /// Offers the inputs of the local action that a step uses, if an editor's caret is in a key of its `with`.
+    pub fn offer_inputs(&self, diagnostics: &mut Diagnostics<'_>, uses: &str, with: &Site<'_>) {
+        if diagnostics.wants_keys_of(with)
+            && let Some(Ok(document)) =
+                local::path_of(uses).map(|it| local::action(self.profile, it))
+        {
+            let inputs = Site::top(document.root()).entries_at("inputs");
+            diagnostics.offer_keys(with, inputs.map(|(name, _)| name));
+        }
+    }
+
     /// Checks a call, and returns the outputs of the workflow if that is local and can be called.
-    pub fn check(&mut self, diagnostics: &mut Diagnostics<'_>, call: &Call<'_>) -> Outputs {
-        let (uses, path) = (&call.uses.site, local::path_of(&call.uses.text)?);
+    pub fn check(
+        &mut self,
+        diagnostics: &mut Diagnostics<'_>,
+        job: &Site<'_>,
+        call: &Call<'_>,
+    ) -> Outputs {
+        warn_of_rootless_path(diagnostics, &call.uses);
+        let uses = &call.uses.site;
+        // An expression there has its own error.
+        let path = local::path_of(&call.uses.text).filter(|_| !has_expression(uses.text()))?;
         let file = format!("`{path}`");
         let callee = match self.callee(path) {
             Ok(callee) => callee,
@@ -136,16 +161,35 @@ impl<'p> LocalCalls<'p> {
                 .help(["add `workflow_call` to its `on`"]);
             return None;
         }
+        for (key, declared) in [("with", &callee.inputs), ("secrets", &callee.secrets)] {
+            if let Some(map) = job.get(key) {
+                diagnostics.offer_keys(&map, declared.types.texts());
+            }
+        }
+        let mut missing = check_arguments(diagnostics, &file, "input", &callee.inputs, &call.with);
+        let lacks_input = !missing.is_empty();
+        if !call.inherits_secrets {
+            let (declared, given) = (&callee.secrets, &call.secrets);
+            missing.extend(check_arguments(
+                diagnostics,
+                &file,
+                "secret",
+                declared,
+                given,
+            ));
+        }
         if let Some(cycle) = self.cycle_from(path, &callee) {
             let message = format!("the calls go round in a cycle: {cycle}");
             diagnostics.report(&INVALID_CALL, uses, message);
-        }
-        let mut check = |noun, declared, given| {
-            check_arguments(diagnostics, uses, &file, noun, declared, given);
-        };
-        check("input", &callee.inputs, &call.with);
-        if !call.inherits_secrets {
-            check("secret", &callee.secrets, &call.secrets);
+        } else if !missing.is_empty() {
+            let message = format!("{file} requires {}", missing.join(" and "));
+            let help = match lacks_input {
+                true => "give an input under `with`, even if it has a default",
+                false => "give a secret under `secrets`, or write `secrets: inherit`",
+            };
+            diagnostics
+                .report(&INVALID_CALL, uses, message)
+                .help([help]);
         }
         Some(Rc::clone(&callee.outputs))
     }
@@ -169,7 +213,10 @@ impl<'p> LocalCalls<'p> {
                     (Some(Some(cycle)), _) => break Rc::clone(cycle),
                     (Some(None), _) => {}
                     (None, Some(_)) => {
-                        let (_, (last, ..)) = way.last()?;
+                        let (&id, (last, ..)) = way.last()?;
+                        if id == callee.id {
+                            break format!("`{path}` calls itself").into();
+                        }
                         break format!("`{last}` calls `{path}`, which leads back to it").into();
                     }
                     (None, None) => _ = way.insert(callee.id, (path, callee, 0)),
@@ -190,15 +237,24 @@ impl<'p> LocalCalls<'p> {
     }
 }
 
-/// Checks the inputs or the secrets that the call at `uses` gives to `file`.
+/// Warns of a `uses` that was meant as a local path, which GitHub takes for the name of a repository.
+pub(super) fn warn_of_rootless_path(diagnostics: &mut Diagnostics<'_>, uses: &Literal<'_>) {
+    let path = uses.text.trim_start_matches('/');
+    if path.starts_with(".github/") {
+        let hint = Some(Hint::meant(&format!("./{path}")));
+        let message = "GitHub refuses a local path that does not start with `./`";
+        diagnostics.report_name(&HOST_DIFFERS, &uses.site, message, hint);
+    }
+}
+
+/// Checks the inputs or the secrets that a call gives to `file`, and names the first few that it should give too.
 fn check_arguments(
     diagnostics: &mut Diagnostics<'_>,
-    uses: &Site<'_>,
     file: &str,
     noun: &str,
     declared: &Parameters,
     given: &[(&str, Site<'_>)],
-) {
+) -> Vec<String> {
     let mut supplied = Names::of_keys(given.iter().cloned());
     for (name, value) in given.iter().filter(|(name, _)| !has_expression(name)) {
         let Some(parameter) = declared.types.get(name) else {
@@ -226,19 +282,8 @@ fn check_arguments(
             .report(&INVALID_CALL, value, message)
             .help(value.as_str().map(|_| "YAML reads this value as text"));
     }
-    for name in &declared.required {
-        if diagnostics.is_full() {
-            return;
-        }
-        if supplied.get(name).is_none() {
-            let help = match noun {
-                "input" => "give it under `with`",
-                _ => "give it under `secrets`, or write `secrets: inherit`",
-            };
-            let message = format!("{file} requires the {noun} {}", quote(name));
-            diagnostics
-                .report(&INVALID_CALL, uses, message)
-                .help([help]);
-        }
-    }
+    let missing = declared.required.iter();
+    let missing = missing.filter(|name| supplied.get(name).is_none());
+    let describe = |name: &String| format!("the {noun} {}", quote(name));
+    missing.take(MOST_NAMED).map(describe).collect()
 }

@@ -10,7 +10,7 @@ use super::schema::IN_JOB_CONDITION;
 use super::scope::Scope;
 use crate::formats::github::model::{Job, is_lone_hole};
 use crate::formats::github::rules::{ALWAYS_TRUE, HIDDEN_SUCCESS};
-use crate::lint::rules::CONSTANT_CONDITION;
+use crate::lint::rules::{CONSTANT_CONDITION, HOST_DIFFERS};
 
 /// What the `if` of a job does to it.
 #[derive(Default)]
@@ -103,6 +103,7 @@ fn literal(node: &Node) -> Option<&Data> {
 }
 
 pub(super) fn lint(source: &mut Source<'_, '_>, tree: &Node) {
+    warn_of_tag(source, tree);
     match (&tree.shape, verdict(tree, false)) {
         // A lone literal is meant.
         (Shape::Literal(_), _) => {}
@@ -121,6 +122,18 @@ pub(super) fn lint(source: &mut Source<'_, '_>, tree: &Node) {
         }
         _ if !tree.calls_status_function() => warn_of_hidden_success(source, tree, true),
         _ => {}
+    }
+}
+
+/// In `if: ! cancelled()`, the `!` is a tag of YAML and never reaches the expression.
+fn warn_of_tag(source: &mut Source<'_, '_>, tree: &Node) {
+    let node = source.site.node;
+    let before = &source.diagnostics.document.text()[..node.span().start];
+    if node.tagged && before.trim_end().ends_with(" !") {
+        let message = "YAML reads the `!` before this condition as a tag, so it negates nothing";
+        source
+            .report(&HOST_DIFFERS, &tree.span, message)
+            .help(["write `${{ !… }}`"]);
     }
 }
 

@@ -109,7 +109,7 @@ impl Defined {
                 ("tool_cache", text()),
                 ("debug", text()),
             ]),
-            _ => named("map[string]"),
+            _ => named("map[string, string]"),
         }
     }
 
@@ -175,7 +175,7 @@ impl Defined {
 fn outputs(declared: &Outputs) -> Type {
     match declared {
         Some(declared) => record(declared.names.texts().map(|name| (name, named("string")))),
-        None => named("map[string]"),
+        None => named("map[string, string]"),
     }
 }
 

@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
+use flowexpr::internals::suggest::quote;
+
 use super::calls::LocalCalls;
 use super::conditions::Guard;
 use super::names::{Names, check_id};
@@ -13,8 +15,8 @@ use crate::document::tree::entries;
 use crate::formats::github::matrix;
 use crate::formats::github::model::{Job, Literal, Workflow, has_expression, has_hole};
 use crate::formats::github::rules::{INVALID_MATRIX, STRUCTURE};
-use crate::lint::Diagnostics;
 use crate::lint::rules::HOST_DIFFERS;
+use crate::lint::{Diagnostics, slips};
 
 /// The keys that only a job with steps may have, besides `steps`.
 #[rustfmt::skip]
@@ -35,7 +37,7 @@ pub(super) fn declare_jobs(
             check_id(diagnostics, job.id, &key);
         }
         let outputs = match &job.call {
-            Some(call) => calls.check(diagnostics, call),
+            Some(call) => calls.check(diagnostics, &job.site, call),
             None => Some(Rc::new(DeclaredOutputs {
                 names: Names::of_keys(job.outputs.iter().cloned()),
                 are_here: true,
@@ -106,7 +108,7 @@ fn check_keys_of_call(diagnostics: &mut Diagnostics<'_>, job: &Site<'_>) {
 
 fn check_keys_of_runner_job(diagnostics: &mut Diagnostics<'_>, job: &Site<'_>) {
     require(diagnostics, job, "steps", "a job without `uses`");
-    if job.has("steps") && !job.has("runs-on") {
+    if job.has("steps") && slips::entry_like(job, "runs-on").is_none() {
         let message = "GitHub refuses a job that has steps but no `runs-on`";
         diagnostics
             .report(&HOST_DIFFERS, &job.at_key(), message)
@@ -157,9 +159,25 @@ fn check_matrix(diagnostics: &mut Diagnostics<'_>, job: &Job<'_>) -> MatrixKeys 
             diagnostics.report(&INVALID_MATRIX, &place, fault.message);
             false
         }
-        None => false,
+        None => {
+            site.entries()
+                .for_each(|entry| check_axis(diagnostics, entry));
+            false
+        }
     };
     MatrixKeys { keys, are_all }
+}
+
+/// Even in a matrix that only a run can expand, what is written out must be a list.
+fn check_axis(diagnostics: &mut Diagnostics<'_>, (key, values): (&str, Site<'_>)) {
+    let is_written_out = values.is_map() || values.node.as_scalar().is_some();
+    if is_written_out && !has_hole(key) && !has_expression(values.text()) {
+        diagnostics.report(
+            &STRUCTURE,
+            &values,
+            format!("{} must be a list", quote(key)),
+        );
+    }
 }
 
 /// Whether a string or a key at or below `site` has a hole.

@@ -6,11 +6,15 @@ use super::contexts::Contexts;
 use super::shape::Shape::{
     self, Allowing, Any, Boolean, Condition, Either, Ignored, List, Map, Name, Null, Number, Text,
 };
-use crate::lint::slips::Keys;
+use crate::lint::slips::{CONDITION_WORDS, Keys};
 
+/// Makes a record of keys and shapes. After a `;` may come what other systems call some of the keys.
 macro_rules! record {
-    ($($key:literal: $shape:expr),* $(,)?) => {
-        Shape::Record(&Keys::of(&[$($key),*]), &[$($shape),*])
+    ($($key:literal: $shape:expr),* $(,)? $(; $($meant:literal for $words:expr),* $(,)?)?) => {
+        Shape::Record(
+            &Keys { synonyms: &[$($(($meant, $words)),*)?], ..Keys::of(&[$($key),*]) },
+            &[$($shape),*],
+        )
     };
 }
 
@@ -44,16 +48,21 @@ pub(super) const EVENTS: Keys = Keys::of(&[
 ]);
 
 const FILTERS: Shape = record! {
-    "types": Any,
-    "workflows": Any,
-    "branches": PATTERNS,
-    "branches-ignore": PATTERNS,
-    "tags": PATTERNS,
-    "tags-ignore": PATTERNS,
-    "paths": PATTERNS,
-    "paths-ignore": PATTERNS,
+    "types": OPTIONAL_NAMES,
+    "workflows": OPTIONAL_NAMES,
+    "branches": OPTIONAL_NAMES,
+    "branches-ignore": OPTIONAL_NAMES,
+    "tags": OPTIONAL_NAMES,
+    "tags-ignore": OPTIONAL_NAMES,
+    "paths": OPTIONAL_NAMES,
+    "paths-ignore": OPTIONAL_NAMES;
+    "branches" for &["branch"],
+    "branches-ignore" for &["ignore-branches", "branch-ignore"],
+    "paths-ignore" for &["ignore-paths"],
 };
-const PATTERNS: Shape = Either(&[Null, Name, List(&Name)]);
+const OPTIONAL_NAMES: Shape = Either(&[Null, Name, List(&Name)]);
+
+const SCHEDULE: Shape = record! {"cron": Name, "timezone": Name};
 
 const DISPATCH_INPUT: Shape = record! {
     "description": Text, "type": Text, "required": Boolean, "default": Text, "options": List(&Text),
@@ -78,7 +87,7 @@ pub(super) fn settings_of(event: &str) -> &'static Shape {
     match event {
         "workflow_dispatch" => &Either(&[Null, DISPATCH]),
         "workflow_call" => &Either(&[Null, CALL]),
-        "schedule" => &Any,
+        "schedule" => &Either(&[Null, List(&SCHEDULE)]),
         _ if EVENTS.known.contains(&event) => &Either(&[Null, FILTERS]),
         _ => &Any,
     }
@@ -129,7 +138,10 @@ pub(super) const JOB: Shape = record! {
     "services": Allowing(Contexts::JOB, &Map(&CONTAINER)),
     "uses": Name,
     "with": Map(&Allowing(Contexts::JOB, &Text)),
-    "secrets": Either(&[Name, Map(&Allowing(WITH_SECRETS, &Text))]),
+    "secrets": Either(&[Name, Map(&Allowing(WITH_SECRETS, &Text))]);
+    "if" for CONDITION_WORDS,
+    "needs" for &["depends-on", "dependencies", "requires"],
+    "timeout-minutes" for &["timeout"],
 };
 
 const IN_STEP: Contexts = AFTER_STEPS.and(&["hashFiles"]);
@@ -153,7 +165,11 @@ macro_rules! step {
             "parallel": List(&Ignored),
             "wait": Ignored,
             "wait-all": Ignored,
-            "cancel": Ignored,
+            "cancel": Ignored;
+            "if" for CONDITION_WORDS,
+            "run" for &["script", "command"],
+            "env" for &["environment"],
+            "timeout-minutes" for &["timeout"],
         }
     };
 }

@@ -158,7 +158,9 @@ impl Shape {
             (Self::Number, _, Some(text)) if text.parse::<f64>().is_ok() => {
                 Some("write it without quotes")
             }
-            (Self::List(_), Content::Map(_), _) => Some("start each entry with `- `"),
+            (Self::List(_) | Self::Either([Self::Null, Self::List(_)]), Content::Map(_), _) => {
+                Some("start each entry with `- `")
+            }
             (Self::Map(_), Content::List(_), _) => {
                 Some("write each entry as `name: value`, with no `- ` before it")
             }

@@ -1,8 +1,10 @@
 //! Checks the steps of a job or a composite action.
 
+use std::cmp::max_by_key;
+
 use flowexpr::internals::suggest::quote;
 
-use super::calls::LocalCalls;
+use super::calls::{LocalCalls, warn_of_rootless_path};
 use super::names::{Names, check_id};
 use super::schema::{ACTION_STEP, JOB_STEP};
 use super::scope::{Scope, StepFacts, StepScope, variables_of};
@@ -19,6 +21,9 @@ pub(super) fn declare_steps(
 ) -> Names<StepFacts> {
     let mut ids = Names::new();
     for (position, step) in flatten(steps).into_iter().enumerate() {
+        if let (StepKind::Uses(uses), Some(with)) = (&step.kind, &step.with) {
+            calls.offer_inputs(diagnostics, &uses.text, with);
+        }
         let Some(id) = step.id.as_ref() else { continue };
         if has_expression(id.site.text()) || !check_id(diagnostics, &id.text, &id.site) {
             continue;
@@ -63,20 +68,21 @@ pub(super) fn check_steps<'d>(
 /// Checks that the keys of a step suit what it does.
 fn check_kind(diagnostics: &mut Diagnostics<'_>, step: &Step<'_>, is_in_action: bool) {
     let site = &step.site;
-    let stray = |keys: &[&'static str]| keys.iter().find_map(|&key| Some((key, site.get(key)?)));
     match &step.kind {
         StepKind::Run(script) => {
             if let Some(uses) = site.get("uses") {
-                let message = "a step cannot have both `run` and `uses`";
-                let later = [script, &uses];
-                let later = later.into_iter().max_by_key(|it| it.node.span().start);
+                let later = max_by_key(script, &uses, |it| it.node.span().start);
                 diagnostics
-                    .report(&STRUCTURE, &later.unwrap_or(script).at_key(), message)
+                    .report(
+                        &STRUCTURE,
+                        &later.at_key(),
+                        "a step cannot have both `run` and `uses`",
+                    )
                     .help(["start a new step with `- `"]);
-            } else if let Some((key, value)) = stray(&["with"]) {
-                let message = format!("GitHub refuses `{key}` in a step that has `run`");
+            } else if let Some(with) = site.get("with") {
+                let message = "GitHub refuses `with` in a step that has `run`";
                 diagnostics
-                    .report(&HOST_DIFFERS, &value.at_key(), message)
+                    .report(&HOST_DIFFERS, &with.at_key(), message)
                     .help(["a script takes its values through `env`"]);
             } else if is_in_action && !site.has("shell") {
                 let message = "GitHub refuses a `run` without `shell` in a composite action";
@@ -85,10 +91,13 @@ fn check_kind(diagnostics: &mut Diagnostics<'_>, step: &Step<'_>, is_in_action: 
                     .help(["add `shell: bash`, or another shell"]);
             }
         }
-        StepKind::Uses(_) => {
-            if let Some((key, value)) = stray(&["shell", "working-directory"]) {
-                let message = format!("GitHub refuses `{key}` in a step that has `uses`");
-                diagnostics.report(&HOST_DIFFERS, &value.at_key(), message);
+        StepKind::Uses(uses) => {
+            warn_of_rootless_path(diagnostics, uses);
+            for key in ["shell", "working-directory"] {
+                if let Some(value) = site.get(key) {
+                    let message = format!("GitHub refuses `{key}` in a step that has `uses`");
+                    diagnostics.report(&HOST_DIFFERS, &value.at_key(), message);
+                }
             }
         }
         // A step with a key that is unknown here may be of a new kind.
