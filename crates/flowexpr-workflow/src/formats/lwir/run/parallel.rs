@@ -158,10 +158,6 @@ fn run_branch(mut run: ListRun<'_>, output_step: Option<usize>) -> BoxFuture<'_,
     .boxed()
 }
 
-#[allow(
-    clippy::result_large_err,
-    reason = "an outcome is moved once for each branch"
-)]
 impl CompiledParallel {
     fn is_fatal(&self, failure: &RunFailure) -> bool {
         failure.is_fatal || !self.settles_all
