@@ -1,6 +1,6 @@
 //! One context in each of the forms that the engine reads.
 
-use flowexpr::{Context, Input, ToValue};
+use flowexpr::{Context, Data, Input, ToValue};
 use serde_json::Value;
 
 use crate::host::HostValue;
@@ -11,6 +11,8 @@ pub struct Contexts {
     pub text: String,
     /// The prepared form.
     pub prepared: Context,
+    /// What `Context::from_json` makes, which is one block if the text is small.
+    packed: Context,
     tree: Value,
     host: HostValue,
 }
@@ -21,7 +23,8 @@ impl Contexts {
         let tree: Value = serde_json::from_str(text).unwrap();
         Self {
             text: text.to_owned(),
-            prepared: Context::from_json(text).unwrap(),
+            prepared: Data::from_json(text).unwrap().try_into().unwrap(),
+            packed: Context::from_json(text).unwrap(),
             host: (&tree).into(),
             tree,
         }
@@ -32,15 +35,17 @@ impl Contexts {
         Self {
             text: tree.to_string(),
             prepared: Context::copy_of(tree).unwrap(),
+            packed: Context::from_json(&tree.to_string()).unwrap(),
             host: tree.into(),
             tree: tree.clone(),
         }
     }
 
     /// Returns each form with the name that a failure shows.
-    pub fn forms(&self) -> [(&'static str, Input<'_>); 4] {
+    pub fn forms(&self) -> [(&'static str, Input<'_>); 5] {
         [
             ("prepared", (&self.prepared).into()),
+            ("packed", (&self.packed).into()),
             ("serde_json", (&self.tree).into()),
             ("text", (&self.text).into()),
             ("host", self.host.to_value().into()),

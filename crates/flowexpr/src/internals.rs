@@ -32,6 +32,11 @@ pub fn tree(program: &crate::program::Program) -> ExprView<'_> {
     ExprView(&program.compiled().root)
 }
 
+/// As [`tree`], with the shortcuts that the program has once it runs often.
+pub fn optimized_tree(program: &crate::program::Program) -> ExprView<'_> {
+    ExprView(program.compiled().optimized())
+}
+
 /// Parses JSON `text` into `arena`, within the default limits.
 pub fn read_json<'a>(text: &'a str, arena: &'a bumpalo::Bump) -> Option<crate::value::Value<'a>> {
     use crate::value::{Projection, json};

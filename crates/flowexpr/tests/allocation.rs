@@ -1,4 +1,4 @@
-//! Evaluating a guard allocates nothing. This is a binary of its own because it replaces the allocator.
+//! A guard that has been optimized allocates nothing. This is a binary of its own because it replaces the allocator.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
@@ -31,9 +31,9 @@ static ALLOCATOR: Counting = Counting;
 fn a_guard_allocates_nothing() {
     let tree = json!({"run": {"tps": 112.5, "base": 98, "backend": "Vulkan", "tags": ["gpu"]}});
     let (prepared, text) = (Context::copy_of(&tree).unwrap(), tree.to_string());
-    let allocations = |source: &str, context: Input<'_>, earlier_runs: usize| {
+    let allocations = |source: &str, context: Input<'_>| {
         let guard = Engine::new(Dialect::Flow).condition(source).unwrap();
-        (0..earlier_runs).for_each(|_| assert_eq!(guard.test(context), Ok(true)));
+        (0..5).for_each(|_| assert_eq!(guard.test(context), Ok(true)));
         let before = ALLOCATIONS.get();
         assert_eq!(guard.test(context), Ok(true));
         ALLOCATIONS.get() - before
@@ -42,8 +42,7 @@ fn a_guard_allocates_nothing() {
         assert_eq!(
             allocations(
                 "run.tps / run.base > 1.05 and run.backend == 'Vulkan'",
-                context,
-                0
+                context
             ),
             0
         );
@@ -55,6 +54,6 @@ fn a_guard_allocates_nothing() {
         Input::from(&text),
     ] {
         let source = "run.backend | lower in ['vulkan'] and run.gone | default(true) and run.tags | count(it == 'gpu') > 0";
-        assert_eq!(allocations(source, context, 2), 0);
+        assert_eq!(allocations(source, context), 0);
     }
 }

@@ -6,7 +6,6 @@ use std::sync::atomic::AtomicU64;
 use crate::analysis::projection::ReadPaths;
 use crate::analysis::references::{Reference, references};
 use crate::analysis::typing::{self, Typing};
-use crate::base::features::HAS_SHORTCUTS;
 use crate::base::limits::Limits;
 use crate::base::mode::Mode;
 use crate::dialects::Dialect;
@@ -15,8 +14,8 @@ use crate::error::{Error, ErrorKind, Phase};
 use crate::ir::Expr;
 use crate::ir::filter::Filter;
 use crate::passes::declare;
-use crate::passes::optimize;
 use crate::program::input::Input;
+use crate::program::lazy::LazyOptimizer;
 use crate::program::{Compiled, Program};
 use crate::syntax::recovery;
 use crate::syntax::{Compiler, Scope, Settings};
@@ -231,12 +230,14 @@ impl Engine {
                 source,
             )
         })?;
-        root.assign_ids();
-        if HAS_SHORTCUTS && self.optimizes {
-            optimize(&mut root, &sources, &self.settings.limits);
-        }
+        let has_loops = root.assign_ids();
         Ok(Program::new(Compiled {
             root,
+            optimizer: if self.optimizes {
+                LazyOptimizer::new(has_loops)
+            } else {
+                LazyOptimizer::never()
+            },
             limits: self.settings.limits,
             language,
             gate: language.gate(),

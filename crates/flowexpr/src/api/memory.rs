@@ -14,6 +14,8 @@ use crate::value::{Data, Key, Name};
 
 /// What a node may hold beside itself: its box, its part of a guard and of a projection, and the allocator's headers.
 const NODE_EXTRA: usize = 128;
+/// A program holds its tree as it was parsed and as it was optimized. The two share their keys, constants and payloads.
+const TREES: usize = 2;
 
 impl Program {
     /// An estimate of the bytes that it keeps alive: its tree, constants, declared types and compiled patterns.
@@ -31,7 +33,8 @@ impl Program {
         for (_, declared) in compiled.types.iter().flat_map(|types| types.iter()) {
             counter.add_type(declared);
         }
-        for expr in compiled.root.walk() {
+        // The figure must not grow with use, so it counts the optimized copy of the tree from the start.
+        for expr in compiled.optimized().walk() {
             counter.add_node(expr);
         }
         counter.bytes
@@ -47,7 +50,7 @@ struct MemoryCounter {
 
 impl MemoryCounter {
     fn add_node(&mut self, expr: &Expr) {
-        self.bytes += size_of::<Expr>() + NODE_EXTRA;
+        self.bytes += TREES * (size_of::<Expr>() + NODE_EXTRA);
         if let Some(Shortcut::Constant(folded)) = &expr.shortcut {
             self.bytes += data_bytes(&folded.value);
         }
@@ -60,7 +63,7 @@ impl MemoryCounter {
     }
 
     fn add_link(&mut self, link: &Link) {
-        self.bytes += size_of::<Link>() + NODE_EXTRA;
+        self.bytes += TREES * (size_of::<Link>() + NODE_EXTRA);
         match &link.payload {
             Payload::Pattern(pattern) => self.bytes += pattern.memory_usage(),
             Payload::Returns(returns) => self.add_type(returns),

@@ -109,7 +109,8 @@ pub(crate) enum Moves {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Intrinsic {
     None,
-    /// It is the usual operation on numbers below 2^53, and costs nothing more.
+    /// It is the usual operation on numbers below 2^53, and costs nothing more. Unless it always gives floats, two ints
+    /// give an int except in a division, and adding two strings joins them and pays for the bytes of the result.
     Arithmetic(Arithmetic),
     /// It is the usual comparison of two such numbers, and costs nothing more. An equality is also the usual
     /// one of two short strings, of two bools, and of anything with null.
@@ -138,7 +139,7 @@ pub(crate) enum Intrinsic {
     Not,
     /// It changes the sign of a number.
     Negate,
-    /// It gives its argument if its input is null or missing.
+    /// It gives its argument if its input is null, or is a path that lacks a key below its root.
     Default,
     /// It gives its argument if its input is missing, or has failed for a reason that lies in the data.
     Catch,

@@ -241,9 +241,9 @@ pub(crate) struct Choice {
 
 /// A string that is made of literal text and interpolations.
 #[derive(Clone)]
-pub(crate) struct Text {
+pub(crate) struct Text<Hole = Expr> {
     /// Each interpolation, with the literal text before it.
-    pub parts: Vec<(Box<str>, Expr)>,
+    pub parts: Vec<(Box<str>, Hole)>,
     /// The literal text after the last interpolation.
     pub tail: Box<str>,
     pub style: &'static PrintStyle,
@@ -382,9 +382,10 @@ impl Expr {
         }
     }
 
-    /// Gives each expression and link of this finished tree an id of its own.
-    pub fn assign_ids(&mut self) {
-        fn assign(expr: &mut Expr, count: &mut u32) {
+    /// Gives each expression and link of this finished tree an id of its own. It returns what
+    /// [`has_loops`](Self::has_loops) would, which saves compiling a second walk.
+    pub fn assign_ids(&mut self) -> bool {
+        fn assign(expr: &mut Expr, count: &mut u32, has_loops: &mut bool) {
             let mut next_id = || {
                 *count += 1;
                 NodeId(*count)
@@ -393,11 +394,14 @@ impl Expr {
             if let Op::Chain(chain) = &mut expr.op {
                 for link in &mut chain.links {
                     link.id = next_id();
+                    *has_loops |= link.binding.is_some();
                 }
             }
-            expr.for_each_child(|child| assign(child, count));
+            expr.for_each_child(|child| assign(child, count, has_loops));
         }
-        assign(self, &mut 0);
+        let mut has_loops = false;
+        assign(self, &mut 0, &mut has_loops);
+        has_loops
     }
 
     /// Returns this expression and all those inside it, each before its own parts. It does not recurse.
@@ -407,6 +411,13 @@ impl Expr {
             open.pop()
                 .inspect(|expr| open.extend(expr.children().into_iter().rev()))
         })
+    }
+
+    /// Returns whether some link in it binds a name.
+    pub fn has_loops(&self) -> bool {
+        self.walk()
+            .flat_map(Self::links)
+            .any(|link| link.binding.is_some())
     }
 
     /// Returns the direct sub-expressions, in the order of evaluation.
@@ -553,7 +564,7 @@ impl fmt::Debug for Choice {
     }
 }
 
-impl fmt::Debug for Text {
+impl<Hole: fmt::Debug> fmt::Debug for Text<Hole> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list()
             .entries(&self.parts)

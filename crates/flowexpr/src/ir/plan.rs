@@ -7,8 +7,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::Connective;
 use super::function::{Affix, Arithmetic, Relation};
+use super::{Connective, Text};
 use crate::types::ScalarCheck;
 use crate::value::{Data, Key, Name};
 
@@ -27,15 +27,75 @@ pub(crate) struct Folded {
     pub cost: u64,
 }
 
-/// Arithmetic whose result is a float whatever its operands are.
+/// An expression that gives a value, as a tree of terms.
 #[derive(Clone, Debug)]
 pub(crate) struct Formula {
-    pub number: Numeric,
+    pub term: Term,
     /// The innermost slot that it reads.
     pub slot: u32,
-    /// The fuel that the plain tree burns.
-    pub cost: u64,
 }
+
+/// One node of a [`Formula`].
+#[derive(Clone)]
+pub(crate) struct Term {
+    /// The fuel that the plain tree burns here whatever the data is, apart from that of the terms within.
+    pub cost: u32,
+    pub op: TermOp,
+}
+
+/// What a term does.
+#[derive(Clone, Debug)]
+pub(crate) enum TermOp {
+    Load(Load),
+    Const(Data),
+    /// Gives the path's value, or the fallback's if the path is null or a map on its way lacks a key.
+    Default(Load, Box<Term>),
+    /// The number of elements of a list or map.
+    Length(Load),
+    Guard(Guard),
+    /// Arithmetic whose result is a float whatever its operands are.
+    Float(Numeric),
+    /// Applies each operation from the left, to numbers or to strings. That beside the first operand is not used.
+    Arithmetic(Box<[(Arithmetic, Term)]>),
+    /// An `and` or `or` that stops as soon as it can.
+    Logic(&'static Connective, Box<[Term]>),
+    /// Gives the value beside the first condition that is true, or else the last term.
+    Choice(Box<[(Term, Term)]>, Box<Term>),
+    Text(Box<Text<Term>>),
+    List(Box<[Term]>),
+    Map(Box<[(Name, Term)]>),
+    Loop(Box<ShortLoop>),
+}
+
+/// A loop over at most [`MOST_LOOPED`] elements, too few to repay the batches of a [`LoopPlan`].
+#[derive(Clone, Debug)]
+pub(crate) struct ShortLoop {
+    pub list: Load,
+    /// The slot of the element.
+    pub slot: u32,
+    /// Keeps the elements for which it holds.
+    pub filter: Option<Guard>,
+    /// Replaces each element that is kept.
+    pub map: Option<Term>,
+    /// The fuel for each element that is kept.
+    pub on_kept: u32,
+    pub sink: Sink,
+}
+
+/// What a loop makes of the elements that it keeps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Sink {
+    List,
+    Count,
+    Sum,
+    /// Whether it keeps any. It stops at the first.
+    Any,
+    /// Whether it keeps all. It stops at the first that it does not.
+    All,
+}
+
+/// A [`ShortLoop`] gives up on a list with more elements than this.
+pub(crate) const MOST_LOOPED: usize = 16;
 
 /// A condition as a flat list of branches, each of which says where to go next.
 #[derive(Clone, Debug)]
@@ -98,7 +158,7 @@ pub(crate) enum ConstOrLoad {
     Load(Load),
 }
 
-/// An expression that gives a number. The most common shapes have variants of their own, which projection no loop.
+/// An expression that gives a number. The most common shapes have variants of their own, which need no loop.
 #[derive(Clone, Debug)]
 pub(crate) enum Numeric {
     Const(f64),
@@ -131,6 +191,12 @@ pub(crate) struct LoopPlan {
     pub fused: u16,
     /// Whether this `map` may take each link of its argument over many elements before the next.
     pub in_columns: bool,
+}
+
+impl fmt::Debug for Term {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?} costs {}", self.op, self.cost)
+    }
 }
 
 impl fmt::Debug for Branch {

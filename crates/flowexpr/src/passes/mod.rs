@@ -1,8 +1,9 @@
 //! The passes that rewrite a parsed tree: [`declare`] adds the host's types, and [`optimize`] adds shortcuts.
 //!
 //! The optimizer classifies each sub-expression from the leaves up. It folds the largest constant ones, lowers the
-//! largest simple ones to guards and formulas, and fuses the loops of pure chains. The plain tree stays, and takes over
-//! whenever a shortcut cannot be sure, so optimizing never changes a value, an error or the fuel burned.
+//! largest simple conditions to guards, and fuses the loops of pure chains. From the root down it then gives a formula
+//! to the largest of the others that can have one. The plain tree stays, and takes over whenever a shortcut cannot be
+//! sure, so optimizing never changes a value, an error or the fuel burned.
 
 pub(crate) mod declare;
 mod lower;
@@ -46,6 +47,30 @@ pub(crate) fn optimize(root: &mut Expr, sources: &Sources, limits: &Limits) {
     };
     let class = optimizer.classify(root);
     optimizer.add_shortcut(root, class);
+    // A lone path or constant is worth a formula only here, where it saves starting a machine.
+    if matches!(root.op, Op::Path(_) | Op::Const(_)) {
+        root.shortcut = lower::formula(root).map(Box::new).map(Shortcut::Formula);
+    }
+    add_formulas(root);
+}
+
+/// Gives a formula to `expr`, or else to its largest parts.
+fn add_formulas(expr: &mut Expr) {
+    if expr.shortcut.is_some() || matches!(expr.op, Op::Path(_) | Op::Const(_)) {
+        return;
+    }
+    expr.shortcut = lower::formula(expr).map(Box::new).map(Shortcut::Formula);
+    // A formula gives up on a long list, and then the parts need their own.
+    if expr.shortcut.is_some() && !expr.has_loops() {
+        return;
+    }
+    if let Op::Chain(chain) = &mut expr.op {
+        add_formulas(&mut chain.first);
+        let links = chain.links.iter_mut().filter(|link| !link.plan.in_columns);
+        links.flat_map(|link| &mut link.args).for_each(add_formulas);
+    } else {
+        expr.for_each_child(add_formulas);
+    }
 }
 
 struct Optimizer<'o> {
@@ -133,10 +158,9 @@ impl Optimizer<'_> {
                 self.fold(expr).map(Box::new).map(Shortcut::Constant)
             }
             // A lone path is most likely not a condition, and is as quick without a guard.
-            ExprClass::Simple if !matches!(expr.op, Op::Path(_)) => lower::formula(expr)
-                .map(Box::new)
-                .map(Shortcut::Formula)
-                .or_else(|| lower::guard(expr).map(Shortcut::Guard)),
+            ExprClass::Simple if !matches!(expr.op, Op::Path(_)) => {
+                lower::guard(expr).map(Shortcut::Guard)
+            }
             _ => None,
         };
         if class == ExprClass::Simple && expr.shortcut.is_none() {

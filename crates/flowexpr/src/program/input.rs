@@ -2,7 +2,7 @@
 
 use crate::base::limits::Limits;
 use crate::runtime::Scratch;
-use crate::value::{AnyRef, Context, Data, Projection, Value, json};
+use crate::value::{AnyRef, Context, Data, Projection, ToValue, Value, json};
 
 /// A context to run on: a [`Context`], a `&serde_json::Value`, a [`Value`] of the host's own,
 /// or JSON text as `&str` or `&[u8]`. None of them is copied.
@@ -13,6 +13,7 @@ pub struct Input<'a>(pub(crate) InputForm<'a>);
 #[derive(Clone, Copy)]
 pub(crate) enum InputForm<'a> {
     AnyRef(AnyRef<'a>),
+    Context(&'a Context),
     Text(&'a str),
     Bytes(&'a [u8]),
 }
@@ -29,7 +30,7 @@ macro_rules! inputs {
 }
 
 inputs! {
-    &'a Context => |context| InputForm::AnyRef(AnyRef::Stored(context.as_data())),
+    &'a Context => |context| InputForm::Context(context),
     &'a Data => |data| InputForm::AnyRef(AnyRef::Stored(data)),
     &'a serde_json::Value => |json| InputForm::AnyRef(AnyRef::Json(json)),
     Value<'a> => |value| InputForm::AnyRef(AnyRef::Value(value)),
@@ -45,6 +46,7 @@ impl Input<'_> {
         let read = |text| json::read(text, Projection::whole(), &Limits::DEFAULT, scratch.arena());
         let context = match self.0 {
             InputForm::AnyRef(any) => Ok(any.value()),
+            InputForm::Context(context) => Ok(context.to_value()),
             InputForm::Text(text) => read(text),
             InputForm::Bytes(bytes) => json::utf8(bytes).and_then(read),
         };

@@ -51,7 +51,7 @@ impl Program {
     #[doc(hidden)]
     pub fn foregone_verdict(&self) -> Option<bool> {
         outline::foregone_verdict(
-            &self.compiled().root,
+            self.compiled().optimized(),
             self.compiled().language.condition_rule().truth,
         )
     }

@@ -5,6 +5,7 @@
 
 pub(crate) mod input;
 mod inspect;
+pub(crate) mod lazy;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
@@ -12,7 +13,6 @@ use std::sync::{Arc, OnceLock};
 use serde::de::DeserializeOwned;
 
 use crate::analysis::projection::ReadPaths;
-use crate::base::features::HAS_SHORTCUTS;
 use crate::base::limits::Limits;
 use crate::error::diagnostic::Diagnostic;
 use crate::error::sources::Sources;
@@ -25,10 +25,11 @@ use crate::types::Type;
 use crate::value::meter::{Meter, REPEATABLE_FUEL};
 use crate::value::print::Printer;
 use crate::value::{
-    AnyRef, Context, Data, DataRef, Exporter, Key, Projection, Table, ToSerde, Value,
+    AnyRef, Context, Data, DataRef, Exporter, Key, Node, Projection, Table, ToSerde, Value,
     data_exporter, export, json, with_data_ref,
 };
 use input::{Input, InputForm};
+use lazy::LazyOptimizer;
 
 /// A compiled expression, condition or template. It is cheap to clone and can be shared between threads.
 ///
@@ -38,7 +39,9 @@ pub struct Program(Arc<Compiled>);
 
 /// What the clones of a [`Program`] share.
 pub(crate) struct Compiled {
+    /// The tree as it was parsed, without shortcuts.
     pub root: Expr,
+    pub optimizer: LazyOptimizer,
     pub limits: Limits,
     pub language: &'static dyn Language,
     pub gate: Option<&'static Gate>,
@@ -79,6 +82,7 @@ impl Program {
     pub(crate) fn with_root(&self, root: Expr) -> Self {
         Self::new(Compiled {
             root,
+            optimizer: LazyOptimizer::never(),
             required: self.0.required.iter().map(Key::without_hints).collect(),
             sources: self.0.sources.clone(),
             warnings: Vec::new(),
@@ -91,26 +95,38 @@ impl Program {
     /// Whether the result is true, by the dialect's rule.
     #[inline]
     pub fn test<'a>(&self, context: impl Into<Input<'a>>) -> Result<bool, Error> {
-        let context = context.into();
-        match &context.0 {
-            InputForm::AnyRef(any) => with_data_ref!(*any, |data| self.test_on(data)),
-            &InputForm::Text(text) => self.test_plainly(move || text.into()),
-            &InputForm::Bytes(bytes) => self.test_plainly(move || bytes.into()),
+        match context.into().0 {
+            InputForm::AnyRef(any) => with_data_ref!(any, |data| self.test_on(data)),
+            InputForm::Context(context) => match self.packed(context) {
+                Some(node) => self.test_on(node),
+                None => self.test_on(context.as_data()),
+            },
+            InputForm::Text(text) => self.test_plainly(move || text.into()),
+            InputForm::Bytes(bytes) => self.test_plainly(move || bytes.into()),
         }
     }
 
-    /// Tries the program's guard shortcut, and runs the tree if there is none or it gives up.
+    /// Returns the packed form of `context`, if it has one. A gate reads owned data instead, which remembers its size.
+    #[inline(always)]
+    fn packed<'a>(&self, context: &'a Context) -> Option<&'a Node<'a>> {
+        context.as_packed().filter(|_| self.0.gate.is_none())
+    }
+
+    /// Returns the shortcut of the whole program, if it has one that may run on `context` without a machine.
+    #[inline(always)]
+    fn shortcut<'a>(&self, context: impl DataRef<'a>, fuel: u64) -> Option<&Shortcut> {
+        let shortcut = self.0.optimizer.get()?.shortcut.as_ref()?;
+        let passes = |gate| self.passes(gate, context.to_any(), fuel);
+        (context.is_map() && self.0.gate.is_none_or(passes)).then_some(shortcut)
+    }
+
+    /// Tries the program's guard, and evaluates it if there is none or it gives up.
     #[inline(never)]
     fn test_on<'a>(&self, context: impl DataRef<'a>) -> Result<bool, Error> {
-        if HAS_SHORTCUTS
-            && let Some(Shortcut::Guard(guard)) = &self.0.root.shortcut
-            && is_map(context.to_any())
+        let fuel = self.0.limits.fuel;
+        if let Some(Shortcut::Guard(guard)) = self.shortcut(context, fuel)
             && let Some((verdict, cost)) = guard.test_context(context)
-            && cost <= self.0.limits.fuel
-            && self
-                .0
-                .gate
-                .is_none_or(|gate| self.passes(gate, context.to_any(), self.0.limits.fuel))
+            && cost <= fuel
         {
             return Ok(verdict);
         }
@@ -238,6 +254,10 @@ impl Program {
             InputForm::AnyRef(any) => {
                 with_data_ref!(any, |data| self.run_into(data, scratch, fuel, value))
             }
+            InputForm::Context(context) => match self.packed(context) {
+                Some(node) => self.run_into(node, scratch, fuel, value),
+                None => self.run_into(context.as_data(), scratch, fuel, value),
+            },
             InputForm::Text(text) => self.run_on_text(text, scratch, fuel, value),
             InputForm::Bytes(bytes) => match json::utf8(bytes) {
                 Ok(text) => self.run_on_text(text, scratch, fuel, value),
@@ -246,9 +266,29 @@ impl Program {
         }
     }
 
-    /// Evaluates the tree into `value`, between the checks of the dialect's gate if it has one.
+    /// Evaluates into `value` by the program's formula, or with a machine if there is none or it gives up.
     #[inline(never)]
     fn run_into<'a>(
+        &'a self,
+        context: impl DataRef<'a>,
+        scratch: &'a Scratch,
+        fuel: u64,
+        value: &mut Value<'a>,
+    ) -> Ending {
+        // A formula cannot be interrupted, so it gets only the first slice of fuel.
+        let slice = Meter::sliced(fuel, &self.0.limits).left;
+        if self.0.gate.is_none()
+            && let Some(Shortcut::Formula(formula)) = self.shortcut(context, fuel)
+            && let Some(left) = formula.on_context(context, scratch, slice, value)
+        {
+            return (None, slice - left);
+        }
+        self.run_machine(context, scratch, fuel, value)
+    }
+
+    /// Evaluates the tree into `value`, between the checks of the dialect's gate if it has one.
+    #[inline(never)]
+    fn run_machine<'a>(
         &'a self,
         context: impl DataRef<'a>,
         scratch: &'a Scratch,
@@ -261,7 +301,7 @@ impl Program {
             scratch,
             &self.0.sources,
         );
-        let is_map = is_map(context.to_any());
+        let is_map = context.is_map();
         if !is_map
             || self
                 .0
@@ -287,7 +327,7 @@ impl Program {
                 Err(error) => return (Some(self.finish(error)), 0),
             }
         }
-        let fault = match machine.eval_into(&self.0.root, value) {
+        let fault = match machine.eval_into(self.0.tree_for_run(), value) {
             Ok(()) => self.0.gate.and_then(|gate| (gate.release)(value).err()),
             Err(stop) => Some(machine.harden(stop)),
         };
@@ -408,16 +448,6 @@ impl Program {
         names.retain(|name| !name.is_empty());
         names
     }
-}
-
-#[inline(always)]
-fn is_map(context: AnyRef<'_>) -> bool {
-    matches!(
-        context,
-        AnyRef::Stored(Data::Map(_))
-            | AnyRef::Json(serde_json::Value::Object(_))
-            | AnyRef::Value(Value::Map(_))
-    )
 }
 
 impl fmt::Debug for Program {

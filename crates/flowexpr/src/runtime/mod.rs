@@ -16,6 +16,7 @@ mod operands;
 mod path;
 mod scratch;
 mod stop;
+pub(crate) mod text;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -28,6 +29,7 @@ pub use scratch::Scratch;
 pub(crate) use stop::{Done, Evaluated, Lookup, Miss, Stop, Stuck};
 
 use crate::base::features::HAS_SHORTCUTS;
+use crate::error::Error;
 use crate::error::sources::Sources;
 use crate::ir::plan::Shortcut;
 use crate::ir::{Choice, Expr, Logic, NodeId, Op, Text, Truth, prices};
@@ -47,15 +49,22 @@ pub(crate) struct Machine<'a> {
     slots: &'a mut [AnyRef<'a>],
     /// What the latest [`Stop::Miss`] was about.
     miss: Option<Miss<'a>>,
-    /// The declared lists and maps converted so far, by the id of their path's root, so that a loop converts each once.
-    converted: Option<HashMap<usize, Value<'a>, RandomState>>,
     /// Whether an [attempt](Self::attempt) may be made. One failure clears it, so that nested loops are not retried at
     /// every level.
     may_attempt: bool,
-    /// The pattern that each link compiled from a computed string at its latest call.
-    pub remembered: Vec<(NodeId, Arc<CachedPattern>)>,
     /// The number of elements that were built for free, because a dialect's contract allows no charge for them.
     pub unpaid_items: usize,
+    /// It is made on first use, which keeps a machine quick to start and to drop.
+    memory: Option<Box<Memory<'a>>>,
+}
+
+/// What only a few evaluations have to remember.
+#[derive(Default)]
+pub(crate) struct Memory<'a> {
+    /// The declared lists and maps converted so far, by the id of their path's root, so that a loop converts each once.
+    converted: HashMap<usize, Value<'a>, RandomState>,
+    /// The pattern that each link compiled from a computed string at its latest call.
+    pub patterns: Vec<(NodeId, Arc<CachedPattern>)>,
 }
 
 impl<'a> Machine<'a> {
@@ -66,23 +75,26 @@ impl<'a> Machine<'a> {
         scratch: &'a Scratch,
         sources: &'a Sources,
     ) -> Self {
-        let slots = scratch.arena.alloc([context, UNBOUND, UNBOUND]);
+        let slots = scratch.arena().alloc([context, UNBOUND]);
         Self {
             meter,
             scratch,
             sources,
             slots,
             miss: None,
-            converted: None,
             may_attempt: true,
-            remembered: Vec::new(),
             unpaid_items: 0,
+            memory: None,
         }
     }
 
     #[inline]
     pub fn arena(&self) -> &'a Bump {
         &self.scratch.arena
+    }
+
+    pub fn memory(&mut self) -> &mut Memory<'a> {
+        self.memory.get_or_insert_default()
     }
 
     /// Binds the name in `slot` to `node`.
@@ -94,7 +106,7 @@ impl<'a> Machine<'a> {
         self.slots[slot] = node;
     }
 
-    /// Makes room for `slot`, in a program whose bindings nest deeply.
+    /// Makes room for `slot`, in a program whose bindings nest.
     #[cold]
     fn widen(&mut self, slot: usize) {
         let wider = self.arena().alloc_slice_fill_with(2 * slot, |at| {
@@ -113,21 +125,21 @@ impl<'a> Machine<'a> {
     /// and WebAssembly its size.
     #[cfg_attr(not(any(debug_assertions, target_family = "wasm")), inline(always))]
     pub fn eval(&mut self, expr: &'a Expr) -> Evaluated<'a> {
-        if let Some(data) = self.at_hand(expr) {
-            return Ok(data.to_value());
-        }
         let mut value = Value::Null;
-        self.compound(expr, &mut value).map(|()| value)
+        self.eval_into(expr, &mut value).map(|()| value)
     }
 
-    /// Evaluates `expr` into `out`. Constants and paths, which most operands are, take no call.
+    /// Evaluates `expr` into `out`. A constant takes no call, and a path only one.
     #[cfg_attr(not(any(debug_assertions, target_family = "wasm")), inline(always))]
     pub fn eval_into(&mut self, expr: &'a Expr, out: &mut Value<'a>) -> Done {
-        match self.at_hand(expr) {
-            Some(data) => *out = data.to_value(),
-            None => return self.compound(expr, out),
+        match &expr.op {
+            Op::Const(data) if let Some(left) = self.meter.left.checked_sub(expr.cost.into()) => {
+                (self.meter.left, *out) = (left, data.to_value());
+                Ok(())
+            }
+            Op::Path(path) => self.usual_path(expr, path, out),
+            _ => self.compound(expr, out),
         }
-        Ok(())
     }
 
     /// Returns and pays for the value of a constant, or of a path through prepared data. For anything else, or if this
@@ -161,7 +173,10 @@ impl<'a> Machine<'a> {
             return Ok(verdict);
         }
         let mut value = Value::Null;
-        self.plain(expr, &mut value)?;
+        match expr.shortcut {
+            Some(Shortcut::Guard(_)) => self.plain(expr, &mut value)?,
+            _ => self.eval_into(expr, &mut value)?,
+        }
         match value {
             Value::Bool(verdict) => Ok(verdict),
             _ => Ok(truth(value.aside(), name, position).map_err(|error| error.at(expr.span))?),
@@ -179,7 +194,7 @@ impl<'a> Machine<'a> {
         Some(verdict)
     }
 
-    /// Evaluates an expression that is not [at hand](Self::at_hand).
+    /// Evaluates any expression, by its shortcut if it has one.
     #[inline(never)]
     fn compound(&mut self, expr: &'a Expr, out: &mut Value<'a>) -> Done {
         if expr.shortcut.is_some() {
@@ -198,12 +213,9 @@ impl<'a> Machine<'a> {
                 *out = folded.value.to_value();
             }
             Some(Shortcut::Formula(formula))
-                if HAS_SHORTCUTS
-                    && formula.cost <= self.meter.left
-                    && let Some(number) = formula.within(self.slots) =>
+                if HAS_SHORTCUTS && let Some(left) = formula.within(self, out) =>
             {
-                self.meter.left -= formula.cost;
-                *out = Value::Float(number);
+                self.meter.left = left;
             }
             _ => match self.guard(expr) {
                 Some(verdict) => *out = Value::Bool(verdict),
@@ -309,7 +321,7 @@ impl<'a> Machine<'a> {
     /// Allocates `count` nulls in the arena, to be overwritten. The caller has paid for them.
     #[inline(always)]
     pub fn blanks(&self, count: usize) -> &'a mut [Value<'a>] {
-        self.arena().alloc_slice_fill_with(count, |_| Value::Null)
+        self.scratch.blanks(count)
     }
 
     #[inline(never)]
@@ -330,24 +342,26 @@ impl<'a> Machine<'a> {
     }
 
     #[inline(never)]
-    fn text(&mut self, text: &'a Text, value: &mut Value<'a>) -> Done {
-        *value = self.scratch.write(|out| {
-            for (before, hole) in &text.parts {
-                out.push_str(before);
-                let written = match self.at_hand(hole) {
-                    Some(data) => self.printer(out, text.style).embedded(data.to_value()),
-                    None => {
-                        self.compound(hole, value)?;
-                        self.printer(out, text.style).embedded(*value)
-                    }
-                };
-                written.map_err(|error| error.at(hole.span))?;
+    fn text(&mut self, text: &'a Text, out: &mut Value<'a>) -> Done {
+        let holes = self.blanks(text.parts.len());
+        for ((_, expr), hole) in text.parts.iter().zip(&mut *holes) {
+            self.eval_into(expr, hole)?;
+            match *hole {
+                Value::Str(piece) => self.meter.charge(Printer::price(piece.len())),
+                Value::Int(int) if Printer::FREE_INTS.contains(&int) => Ok(()),
+                _ => self.print(hole, text.style),
             }
-            if !text.tail.is_empty() {
-                out.push_str(&text.tail);
-            }
-            Ok(())
-        })?;
+            .map_err(|error| error.at(expr.span))?;
+        }
+        *out = Value::Str(text::fill(text, holes, self.arena()));
+        Ok(())
+    }
+
+    /// Replaces `value` by the text that an interpolation shows of it.
+    #[inline(never)]
+    fn print(&mut self, value: &mut Value<'a>, style: &PrintStyle) -> Result<(), Error> {
+        let scratch = self.scratch;
+        *value = Value::Str(scratch.text(|out| self.printer(out, style).embedded(*value))?);
         Ok(())
     }
 

@@ -1,12 +1,49 @@
-//! Evaluates the paths that need more than a look into prepared data: those through a host's data, those with a
-//! declared type, and those that meet a missing key.
+//! Evaluates paths: first the usual ones, and then those through a host's data, those with a declared type, and those
+//! that meet a missing key.
 
 use super::{Done, Evaluated, Machine, Stuck};
 use crate::error::Error;
-use crate::ir::{DeclaredType, Path, prices};
-use crate::value::{AnyRef, DataRef, Projection, Value, with_data_ref};
+use crate::ir::{DeclaredType, Expr, Path, prices};
+use crate::value::{AnyRef, DataRef, FAVOURS_SPEED, Projection, Value, with_data_ref};
 
 impl<'a> Machine<'a> {
+    /// Evaluates the node `expr`, whose operation is `path`. It is quick for a path that reaches its end in data of a
+    /// known form.
+    #[inline(never)]
+    pub(super) fn usual_path(
+        &mut self,
+        expr: &'a Expr,
+        path: &'a Path,
+        out: &mut Value<'a>,
+    ) -> Done {
+        let Some(left) = self
+            .meter
+            .left
+            .checked_sub(prices::of_whole_path(expr, path))
+        else {
+            return self.unusual_path(expr, out);
+        };
+        let (start, keys) = (self.slots.get(path.slot as usize), &path.keys[..]);
+        match start.filter(|_| path.declared.is_none()) {
+            Some(AnyRef::Packed(start)) if FAVOURS_SPEED && let Some(end) = start.follow(keys) => {
+                *out = end.value();
+            }
+            Some(AnyRef::Stored(start)) if let Some(end) = start.follow(keys) => *out = end.value(),
+            Some(AnyRef::Json(start)) if FAVOURS_SPEED && let Some(end) = start.follow(keys) => {
+                *out = end.value();
+            }
+            _ => return self.unusual_path(expr, out),
+        }
+        self.meter.left = left;
+        Ok(())
+    }
+
+    /// Keeps the registers that the general case needs out of [`usual_path`](Self::usual_path).
+    #[inline(never)]
+    fn unusual_path(&mut self, expr: &'a Expr, out: &mut Value<'a>) -> Done {
+        self.plain(expr, out)
+    }
+
     #[inline(never)]
     pub(super) fn path(&mut self, path: &'a Path, out: &mut Value<'a>) -> Done {
         if let Some(declared) = &path.declared {
@@ -47,8 +84,8 @@ impl<'a> Machine<'a> {
         (stuck.path.access.stuck)(self, stuck)
     }
 
-    /// Reads a path and converts its value to the declared type. A scalar takes a quick check. A list or map that is
-    /// read within a loop is converted only once.
+    /// Reads a path and converts its value to the declared type. A scalar takes a quick check. A list or map is
+    /// converted only once, however often a loop reads it.
     #[inline(never)]
     fn declared_path(&mut self, path: &'a Path, declared: &'a DeclaredType) -> Evaluated<'a> {
         if let Some(scalar_check) = &declared.scalar_check
@@ -62,9 +99,9 @@ impl<'a> Machine<'a> {
         }
         let id = path.keys[0].id();
         if let Some(&known) = self
-            .converted
+            .memory
             .as_ref()
-            .and_then(|converted| converted.get(&id))
+            .and_then(|memory| memory.converted.get(&id))
         {
             self.pay_for_keys(path, path.keys.len())?;
             return Ok(known);
@@ -88,11 +125,8 @@ impl<'a> Machine<'a> {
             });
         }
         self.pay_for_keys(path, taken)?;
-        if self.slots.len() > 1
-            && declared.scalar_check.is_none()
-            && matches!(reached, Value::List(_) | Value::Map(_))
-        {
-            self.converted.get_or_insert_default().insert(id, reached);
+        if declared.scalar_check.is_none() && matches!(reached, Value::List(_) | Value::Map(_)) {
+            self.memory().converted.insert(id, reached);
         }
         Ok(reached)
     }

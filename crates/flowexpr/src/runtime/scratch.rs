@@ -1,6 +1,7 @@
 //! The memory that an evaluation builds its values in.
 
 use std::cell::Cell;
+use std::convert::Infallible;
 use std::sync::Arc;
 
 use bumpalo::Bump;
@@ -17,6 +18,8 @@ const KEPT_BYTES: usize = 4 << 20;
 #[derive(Default)]
 pub struct Scratch {
     pub(super) arena: Bump,
+    /// Whether the arena has been handed out since the last reset. Many evaluations build nothing.
+    is_used: Cell<bool>,
     /// The reusable buffer in which strings are written before they are copied to the arena.
     buffer: Cell<String>,
     /// The latest pattern that was compiled from a computed string, which the next evaluation may want again.
@@ -42,6 +45,9 @@ impl Scratch {
     /// Drops the values, and keeps a few megabytes of their memory for the next evaluation.
     #[inline]
     pub fn reset(&mut self) {
+        if !self.is_used.replace(false) {
+            return;
+        }
         if self.arena.allocated_bytes() > KEPT_BYTES {
             *self = Self::new();
         }
@@ -63,8 +69,24 @@ impl Scratch {
         output
     }
 
+    #[inline(always)]
     pub(crate) fn arena(&self) -> &Bump {
+        self.is_used.set(true);
         &self.arena
+    }
+
+    /// Allocates `count` nulls, to be overwritten. The caller has paid for them.
+    #[inline(always)]
+    #[expect(clippy::mut_from_ref, reason = "the arena hands out new memory")]
+    pub(crate) fn blanks<'a>(&self, count: usize) -> &mut [Value<'a>] {
+        self.arena().alloc_slice_fill_with(count, |_| Value::Null)
+    }
+
+    /// As [`text`](Self::text), for a `write` that cannot fail.
+    #[inline(always)]
+    pub(crate) fn print(&self, write: impl FnOnce(&mut String)) -> &str {
+        let Ok(text) = self.text(|out| Ok::<_, Infallible>(write(out)));
+        text
     }
 
     /// Returns the string that `write` makes, as a value in the arena.
@@ -83,7 +105,7 @@ impl Scratch {
         write: impl FnOnce(&mut String) -> Result<(), E>,
     ) -> Result<&str, E> {
         let mut buffer = self.buffer.take();
-        let written = write(&mut buffer).map(|()| &*self.arena.alloc_str(&buffer));
+        let written = write(&mut buffer).map(|()| &*self.arena().alloc_str(&buffer));
         if buffer.capacity() <= KEPT_BYTES {
             buffer.clear();
             self.buffer.set(buffer);

@@ -1,10 +1,10 @@
 //! Arithmetic on ints, floats, durations and timestamps, which never wraps or rounds an int silently.
 
-use super::strings::joined;
 use super::zone;
 use crate::error::Error;
 use crate::ir::function::Arithmetic::{self, Add, Divide, Multiply, Remainder, Subtract};
 use crate::runtime::numbers::{int_overflow, on_durations, on_numbers};
+use crate::runtime::text::joined;
 use crate::runtime::{Evaluated, Machine};
 use crate::value::{self, Value};
 

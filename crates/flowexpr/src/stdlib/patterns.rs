@@ -94,9 +94,13 @@ fn computed<'a>(
     let is_same = |compiled: &Arc<CachedPattern>| {
         compiled.pattern.source() == source && compiled.limits == *m.meter.limits
     };
-    let position = m.remembered.iter().position(|(owner, _)| *owner == link.id);
+    let position = m
+        .memory()
+        .patterns
+        .iter()
+        .position(|(owner, _)| *owner == link.id);
     if let Some(same) = position
-        .map(|position| m.remembered[position].1.clone())
+        .map(|position| m.memory().patterns[position].1.clone())
         .filter(is_same)
     {
         return m.meter.charge_bytes(source.len()).map(|()| same);
@@ -113,9 +117,9 @@ fn computed<'a>(
     };
     m.scratch.recent.set(Some(compiled.clone()));
     match position {
-        Some(position) => m.remembered[position].1 = compiled.clone(),
-        None if m.remembered.len() < MOST_REMEMBERED => {
-            m.remembered.push((link.id, compiled.clone()))
+        Some(position) => m.memory().patterns[position].1 = compiled.clone(),
+        None if m.memory().patterns.len() < MOST_REMEMBERED => {
+            m.memory().patterns.push((link.id, compiled.clone()))
         }
         None => {}
     }

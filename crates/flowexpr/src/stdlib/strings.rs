@@ -1,7 +1,5 @@
 //! Filters on strings.
 
-use bumpalo::Bump;
-
 use super::version::SemanticVersion;
 use crate::error::Error;
 use crate::ir::function::{Affix, Function, Intrinsic, TextEffect};
@@ -212,23 +210,6 @@ fn push_short(out: &mut String, text: &str) {
         2 => out.push_str(&text[..2]),
         _ => out.push_str(text),
     }
-}
-
-/// Returns the pieces with `separator` between them. The caller has paid for the bytes.
-#[inline(always)]
-pub(crate) fn joined<'a>(pieces: &[&str], separator: &str, arena: &'a Bump) -> &'a str {
-    let length = pieces
-        .iter()
-        .map(|piece| piece.len() + separator.len())
-        .sum();
-    let mut text = bumpalo::collections::String::with_capacity_in(length, arena);
-    for (position, piece) in pieces.iter().enumerate() {
-        if position > 0 && !separator.is_empty() {
-            text.push_str(separator);
-        }
-        text.push_str(piece);
-    }
-    text.into_bump_str()
 }
 
 fn non_empty<'t>(text: &'t str, what: &str) -> Result<&'t str, Error> {

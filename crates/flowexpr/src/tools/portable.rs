@@ -28,7 +28,7 @@ pub fn portable_plan(program: &Program) -> Option<Data> {
         nodes: 0,
         levels: 0,
     };
-    let tree = planner.expr(&compiled.root)?;
+    let tree = planner.expr(compiled.optimized())?;
     let required = compiled.required.iter().filter_map(|key| key.name());
     Some(Data::list([
         tree,

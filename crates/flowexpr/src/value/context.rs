@@ -1,8 +1,10 @@
 //! A context that is prepared once, read often, and grows step by step.
 
+use std::fmt;
 use std::sync::Arc;
 
-use super::{Data, ToValue, Value};
+use super::packed::Packed;
+use super::{Data, FAVOURS_SPEED, Node, ToValue, Value};
 use crate::base::key_path::{KeyPath, Segment};
 use crate::base::limits::Limits;
 use crate::error::Error;
@@ -19,13 +21,21 @@ use crate::error::Error;
 /// assert!(guard.test(&context)?);
 /// # Ok::<(), flowexpr::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq)]
-pub struct Context(Data);
+#[derive(Clone)]
+pub struct Context {
+    /// A small context that was read from JSON lies in one block, until it is changed.
+    packed: Option<Arc<Packed>>,
+    /// The roots, unless they are packed.
+    data: Data,
+}
 
 impl Context {
     /// A context without roots.
     pub fn new() -> Self {
-        Self(Data::Map(Arc::default()))
+        Self {
+            packed: None,
+            data: Data::Map(Arc::default()),
+        }
     }
 
     /// Reads a JSON object.
@@ -33,7 +43,13 @@ impl Context {
     /// # Errors
     /// As [`Data::from_json`], and `type` if it is no object.
     pub fn from_json(text: &str) -> Result<Self, Error> {
-        Data::from_json(text)?.try_into()
+        match FAVOURS_SPEED.then(|| Packed::from_json(text)).flatten() {
+            Some(packed) => Ok(Self {
+                packed: Some(Arc::new(packed)),
+                data: Data::Null,
+            }),
+            None => Data::from_json(text)?.try_into(),
+        }
     }
 
     /// Copies a map, such as a `serde_json::Value`.
@@ -54,7 +70,10 @@ impl Context {
             return Err(Error::mistyped("the path to set has no key"));
         };
         Limits::DEFAULT.enter(last)?;
-        let mut place = &mut self.0;
+        if let Some(packed) = self.packed.take() {
+            self.data = packed.as_data().clone();
+        }
+        let mut place = &mut self.data;
         for (depth, key) in path.iter().enumerate() {
             let Data::Map(map) = place else {
                 let parent = KeyPath(
@@ -68,7 +87,7 @@ impl Context {
                     "cannot set a key in `{parent}`, which is {found}"
                 )));
             };
-            place = Arc::make_mut(map).member_mut(key.as_ref(), || Self::new().0);
+            place = Arc::make_mut(map).member_mut(key.as_ref(), || Self::new().data);
         }
         *place = value;
         Ok(())
@@ -77,7 +96,15 @@ impl Context {
     /// The roots, as a map.
     #[inline]
     pub fn as_data(&self) -> &Data {
-        &self.0
+        self.packed
+            .as_ref()
+            .map_or(&self.data, |packed| packed.as_data())
+    }
+
+    /// The roots, if they are packed.
+    #[inline(always)]
+    pub(crate) fn as_packed(&self) -> Option<&Node<'_>> {
+        Some(self.packed.as_ref().filter(|_| FAVOURS_SPEED)?.root())
     }
 
     /// The error for a context that is not a map.
@@ -101,7 +128,7 @@ impl TryFrom<Data> for Context {
 
     fn try_from(data: Data) -> Result<Self, Error> {
         if matches!(data, Data::Map(_)) {
-            Ok(Self(data))
+            Ok(Self { packed: None, data })
         } else {
             Err(Self::no_map(data.to_value()))
         }
@@ -110,6 +137,18 @@ impl TryFrom<Data> for Context {
 
 impl ToValue for Context {
     fn to_value(&self) -> Value<'_> {
-        self.0.to_value()
+        self.as_data().to_value()
+    }
+}
+
+impl PartialEq for Context {
+    fn eq(&self, other: &Self) -> bool {
+        self.as_data() == other.as_data()
+    }
+}
+
+impl fmt::Debug for Context {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Context").field(self.as_data()).finish()
     }
 }

@@ -5,14 +5,15 @@
 
 use serde_json::Value as Json;
 
-use super::{Data, Key, ToValue, Value};
+use super::{Data, Key, Node, ToValue, Value};
 
 /// Whether loops are compiled for each form of data. In WebAssembly their size matters more.
 pub(crate) const FAVOURS_SPEED: bool = !cfg!(target_family = "wasm");
 
 /// A reference to a value in data of any form.
 #[derive(Clone, Copy)]
-pub(crate) enum AnyRef<'a> {
+pub enum AnyRef<'a> {
+    Packed(&'a Node<'a>),
     Stored(&'a Data),
     Json(&'a Json),
     Value(Value<'a>),
@@ -26,6 +27,11 @@ pub(crate) trait DataRef<'a>: Copy {
     fn value(self) -> Value<'a>;
 
     fn to_any(self) -> AnyRef<'a>;
+
+    /// The elements of a list, in the same form.
+    fn items(self) -> Option<impl ExactSizeIterator<Item = Self>>;
+
+    fn is_map(self) -> bool;
 
     /// The float nearest to a number, which need not be finite.
     #[inline(always)]
@@ -72,9 +78,10 @@ fn walk_by<P: Copy>(mut data: P, keys: &[Key], step: impl Fn(P, &Key) -> Option<
     (data, keys.len())
 }
 
-/// Implements [`DataRef`] for a reference, given the functions that follow one key and read a number.
+/// Implements [`DataRef`] for a reference, given the functions that follow one key, read a number and open a list, and
+/// the pattern of a map.
 macro_rules! impl_data_ref {
-    ($type:ty, $variant:ident, $step:expr, $number:expr) => {
+    ($type:ty, $variant:ident, $step:expr, $number:expr, $items:expr, $map:pat) => {
         impl<'a> DataRef<'a> for &'a $type {
             #[inline(always)]
             fn walk(self, keys: &[Key]) -> (Self, usize) {
@@ -89,6 +96,16 @@ macro_rules! impl_data_ref {
             #[inline(always)]
             fn to_any(self) -> AnyRef<'a> {
                 AnyRef::$variant(self)
+            }
+
+            #[inline(always)]
+            fn items(self) -> Option<impl ExactSizeIterator<Item = Self>> {
+                $items(self).map(|items| items.iter())
+            }
+
+            #[inline(always)]
+            fn is_map(self) -> bool {
+                matches!(self, $map)
             }
 
             #[inline(always)]
@@ -107,8 +124,30 @@ macro_rules! impl_data_ref {
     };
 }
 
-impl_data_ref!(Data, Stored, Data::step, Data::number);
-impl_data_ref!(Json, Json, super::serde::step, Json::as_f64);
+impl_data_ref!(
+    Node<'a>,
+    Packed,
+    Node::step,
+    Node::number,
+    Node::items,
+    Node::Map { .. }
+);
+impl_data_ref!(
+    Data,
+    Stored,
+    Data::step,
+    Data::number,
+    Data::items,
+    Data::Map(_)
+);
+impl_data_ref!(
+    Json,
+    Json,
+    super::serde::step,
+    Json::as_f64,
+    Json::as_array,
+    Json::Object(_)
+);
 
 impl<'a> DataRef<'a> for Value<'a> {
     #[inline(always)]
@@ -139,6 +178,20 @@ impl<'a> DataRef<'a> for Value<'a> {
     #[inline(always)]
     fn to_any(self) -> AnyRef<'a> {
         AnyRef::Value(self)
+    }
+
+    #[inline(always)]
+    fn items(self) -> Option<impl ExactSizeIterator<Item = Self>> {
+        if let Value::List(list) = self {
+            Some(list.iter())
+        } else {
+            None
+        }
+    }
+
+    #[inline(always)]
+    fn is_map(self) -> bool {
+        matches!(self, Value::Map(_))
     }
 }
 
@@ -184,6 +237,7 @@ fn take_at<'a, T>(
 macro_rules! with_data_ref {
     ($any:expr, |$data:ident| $work:expr) => {
         match $any {
+            $crate::value::AnyRef::Packed($data) if $crate::value::FAVOURS_SPEED => $work,
             $crate::value::AnyRef::Stored($data) => $work,
             $crate::value::AnyRef::Json($data) if $crate::value::FAVOURS_SPEED => $work,
             other => {
@@ -197,8 +251,9 @@ pub(crate) use with_data_ref;
 
 impl<'a> AnyRef<'a> {
     #[inline(always)]
-    pub fn value(self) -> Value<'a> {
+    pub(crate) fn value(self) -> Value<'a> {
         match self {
+            Self::Packed(node) => node.to_value(),
             Self::Stored(data) => data.to_value(),
             Self::Json(json) => json.to_value(),
             Self::Value(value) => value,
@@ -207,7 +262,7 @@ impl<'a> AnyRef<'a> {
 
     /// As [`DataRef::walk`].
     #[inline(always)]
-    pub fn walk(&self, keys: &[Key]) -> (Value<'a>, usize) {
+    pub(crate) fn walk(&self, keys: &[Key]) -> (Value<'a>, usize) {
         with_data_ref!(*self, |data| {
             let (reached, taken) = data.walk(keys);
             (reached.value(), taken)

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::slice;
 
-use super::{AnyRef, Data, HostList, ToValue, Value};
+use super::{AnyRef, Data, HostList, Node, ToValue, Value};
 
 /// Runs `$work` with `$values` bound to an iterator over a list's values. A loop in it is compiled for prepared data
 /// and for built lists apart from the rest, so it does not ask each element for its form.
@@ -11,6 +11,10 @@ macro_rules! with_values {
     ($list:expr, |$values:pat_param| $work:expr) => {
         match $list.elements() {
             $crate::value::Elements::Stored(items) => {
+                let $values = items.map($crate::value::ToValue::to_value);
+                $work
+            }
+            $crate::value::Elements::Packed(items) if $crate::value::FAVOURS_SPEED => {
                 let $values = items.map($crate::value::ToValue::to_value);
                 $work
             }
@@ -32,6 +36,7 @@ macro_rules! with_data_refs {
     ($list:expr, |$refs:pat_param| $work:expr) => {
         match $list.elements() {
             $crate::value::Elements::Stored($refs) => $work,
+            $crate::value::Elements::Packed($refs) if $crate::value::FAVOURS_SPEED => $work,
             $crate::value::Elements::Json($refs) if $crate::value::FAVOURS_SPEED => $work,
             $crate::value::Elements::Built(items) if $crate::value::FAVOURS_SPEED => {
                 let $refs = items.copied();
@@ -48,9 +53,10 @@ pub(crate) use with_data_refs;
 
 /// An iterator over the elements of a list, with a variant for each form of storage.
 #[derive(Clone)]
-pub(crate) enum Elements<'a> {
+pub enum Elements<'a> {
     Built(slice::Iter<'a, Value<'a>>),
     Stored(slice::Iter<'a, Data>),
+    Packed(slice::Iter<'a, Node<'a>>),
     Json(slice::Iter<'a, serde_json::Value>),
     Host(&'a dyn HostList, Range<usize>),
 }
@@ -61,6 +67,7 @@ impl<'a> Elements<'a> {
         match self {
             Self::Built(items) => items.as_slice().get(index).copied(),
             Self::Stored(items) => items.as_slice().get(index).map(ToValue::to_value),
+            Self::Packed(items) => items.as_slice().get(index).map(ToValue::to_value),
             Self::Json(items) => items.as_slice().get(index).map(ToValue::to_value),
             Self::Host(host, range) => host.element(range.clone().nth(index)?),
         }
@@ -75,6 +82,7 @@ impl<'a> Iterator for Elements<'a> {
         match self {
             Self::Built(items) => items.next().map(|item| AnyRef::Value(*item)),
             Self::Stored(items) => items.next().map(AnyRef::Stored),
+            Self::Packed(items) => items.next().map(AnyRef::Packed),
             Self::Json(items) => items.next().map(AnyRef::Json),
             // A host's list may shrink during the loop, which must still yield the length that it promised.
             Self::Host(host, range) => range
@@ -88,6 +96,7 @@ impl<'a> Iterator for Elements<'a> {
         match self {
             Self::Built(items) => items.size_hint(),
             Self::Stored(items) => items.size_hint(),
+            Self::Packed(items) => items.size_hint(),
             Self::Json(items) => items.size_hint(),
             Self::Host(_, range) => range.size_hint(),
         }

@@ -3,7 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Bounds, DataList, DataMap, Duration, Key, List, Map, Opaque, Timestamp, Value};
+use super::packed::Entry;
+use super::{
+    Bounds, DataList, DataMap, Duration, Elements, Key, List, Map, Opaque, Timestamp, Value,
+};
 
 /// Something that a program can read without a copy.
 ///
@@ -83,9 +86,9 @@ pub trait HostList {
         None
     }
 
-    /// Lets the engine recognize a `serde_json` array, and read it without virtual calls.
+    /// Lets the engine go through a list in a form that it knows without virtual calls.
     #[doc(hidden)]
-    fn json(&self) -> Option<&[serde_json::Value]> {
+    fn known_elements(&self) -> Option<Elements<'_>> {
         None
     }
 }
@@ -166,6 +169,12 @@ pub trait HostMap {
     /// Lets the engine recognize its own map, and read it without virtual calls.
     #[doc(hidden)]
     fn stored(&self) -> Option<&Arc<DataMap>> {
+        None
+    }
+
+    /// Lets the engine go through a packed map without virtual calls.
+    #[doc(hidden)]
+    fn packed(&self) -> Option<std::slice::Iter<'_, Entry<'_>>> {
         None
     }
 }

@@ -20,7 +20,7 @@ impl Tag {
     /// A text of this many bytes or more may share its tag with another.
     pub(super) const LONG: u64 = 16;
     /// This tag matches no text.
-    const NONE: Self = Self(u64::MAX, 0);
+    const NONE: Self = Self(0, u64::MAX);
     /// This tag marks an entry that is listed, but that no lookup may find.
     pub(super) const SHADOWED: Self = Self(u64::MAX, 1);
 
@@ -48,6 +48,12 @@ impl Tag {
         } else {
             Self(0, 0)
         }
+    }
+
+    /// Hashes the tag to one of 32 bits.
+    #[inline]
+    pub fn bit(self) -> u32 {
+        1 << ((self.0 ^ self.1).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 59)
     }
 
     /// Whether equal tags mean equal texts.
@@ -105,6 +111,8 @@ impl Name {
 pub struct Key {
     /// The name's tag if that identifies it, and otherwise a tag that matches nothing.
     pub(super) exact_tag: Tag,
+    /// The [bit](Tag::bit) of the name's tag, or zero if it has no name.
+    pub(super) bit: u32,
     name: Option<CompactString>,
     index: Option<i64>,
     /// The position at which the name was last found, which a lookup tries first.
@@ -120,13 +128,11 @@ pub struct Key {
 impl Key {
     #[inline]
     pub(crate) fn new(name: Option<&str>, index: Option<i64>, id: u32, span: Span) -> Self {
-        let exact_tag = name
-            .map(Tag::of)
-            .filter(|tag| tag.is_exact())
-            .unwrap_or(Tag::NONE);
+        let tag = name.map(Tag::of);
         let (hint, former_hint, hint_changes) = Default::default();
         Self {
-            exact_tag,
+            exact_tag: tag.filter(|tag| tag.is_exact()).unwrap_or(Tag::NONE),
+            bit: tag.map_or(0, Tag::bit),
             name: name.map(CompactString::new),
             index,
             hint,

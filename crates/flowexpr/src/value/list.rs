@@ -93,6 +93,7 @@ impl<'a> List<'a> {
         let items = match self.elements() {
             Elements::Built(items) => Elements::Built(items.as_slice()[range].iter()),
             Elements::Stored(items) => Elements::Stored(items.as_slice()[range].iter()),
+            Elements::Packed(items) => Elements::Packed(items.as_slice()[range].iter()),
             Elements::Json(items) => Elements::Json(items.as_slice()[range].iter()),
             Elements::Host(host, all) => {
                 Elements::Host(host, all.start + range.start..all.start + range.end)
@@ -124,10 +125,7 @@ impl<'a> List<'a> {
                 ..
             }) => items.as_slice().get(index).copied(),
             Repr::Built(built) => built.items.get(index).map(Value::aside),
-            Repr::Host(host) => match host.stored() {
-                Some(stored) => stored.get(index).map(ToValue::to_value),
-                None => host.element(index).map(Value::aside),
-            },
+            Repr::Host(host) => host.element(index).map(Value::aside),
         }
     }
 
@@ -189,13 +187,9 @@ impl<'a> List<'a> {
     pub(crate) fn elements(self) -> Elements<'a> {
         match self.0 {
             Repr::Built(built) => built.items.clone(),
-            Repr::Host(host) => match host.stored() {
-                Some(stored) => Elements::Stored(stored.iter()),
-                None => host.json().map_or_else(
-                    || Elements::Host(host, 0..host.count()),
-                    |json| Elements::Json(json.iter()),
-                ),
-            },
+            Repr::Host(host) => host
+                .known_elements()
+                .unwrap_or_else(|| Elements::Host(host, 0..host.count())),
         }
     }
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use bumpalo::Bump;
 use bumpalo::collections::Vec as ArenaVec;
 
+use super::packed::Entry;
 use super::{Data, DataMap, HostMap, Key, KeyIndex, Measure, Name, ToValue, Value, same_text};
 use crate::error::Error;
 
@@ -147,7 +148,9 @@ impl<'a> Map<'a> {
             Repr::Built(built) => Entries::Built(built.entries.iter()),
             Repr::Host(host) => match host.stored() {
                 Some(stored) => Entries::Stored(stored.entries().iter()),
-                None => Entries::Host(host.members()),
+                None => host
+                    .packed()
+                    .map_or_else(|| Entries::Host(host.members()), Entries::Packed),
             },
         }
     }
@@ -330,6 +333,7 @@ impl HostMap for Record<'_> {
 enum Entries<'a> {
     Built(slice::Iter<'a, Pair<'a>>),
     Stored(slice::Iter<'a, (Name, Data)>),
+    Packed(slice::Iter<'a, Entry<'a>>),
     Host(Box<dyn Iterator<Item = Pair<'a>> + 'a>),
 }
 
@@ -343,6 +347,7 @@ impl<'a> Iterator for Entries<'a> {
             Self::Stored(entries) => entries
                 .next()
                 .map(|(name, data)| (name.as_str(), data.to_value())),
+            Self::Packed(entries) => entries.next().map(Entry::pair),
             Self::Host(entries) => entries.next().map(|(key, value)| (key, value.aside())),
         }
     }

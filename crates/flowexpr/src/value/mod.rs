@@ -5,7 +5,8 @@
 //! - This file, `list` and `map` define [`Value`], the borrowed view that the evaluator works on. `number`,
 //!   `timestamp`, `duration` and `opaque` define its scalars.
 //! - `host` has the traits through which a host shows its data, and `serde` implements them for `serde_json`.
-//! - `stored` defines [`Data`], the owned form, and `context` wraps it. `table`, `key` and `unlisted` hold its maps.
+//! - `stored` defines [`Data`], the owned form. `table`, `key` and `unlisted` hold its maps.
+//! - `packed` holds a small document in one block. A `context` is either that or `Data`.
 //! - `data_ref` and `elements` let hot loops read each form of data without virtual calls.
 //! - `meter` counts fuel. `equality`, `truth`, `print`, `measure` and `export` are the operations that dialects share.
 //! - `json` parses text, and builds only the parts that a projection asks for. `exact` writes data without loss.
@@ -33,6 +34,7 @@ mod measure;
 pub(crate) mod meter;
 mod number;
 mod opaque;
+mod packed;
 #[cfg_attr(not(feature = "patterns"), path = "no_pattern.rs")]
 pub(crate) mod pattern;
 pub(crate) mod print;
@@ -70,6 +72,7 @@ pub(crate) use number::{
 };
 pub(crate) use opaque::Described;
 pub use opaque::{Answer, Opaque, Operation, SharedOpaque};
+pub(crate) use packed::Node;
 pub(crate) use projection::Projection;
 pub use stored::{Data, DataList, DataMap};
 pub(crate) use table::{KeyIndex, Table};

@@ -88,6 +88,11 @@ pub(crate) struct Printer<'p, 'm> {
 }
 
 impl<'p, 'm> Printer<'p, 'm> {
+    /// So few bytes cost nothing.
+    pub const FREE_BYTES: usize = BYTES_PER_UNIT - 1;
+    /// The ints that are no longer than that. Every dialect writes them alike.
+    pub const FREE_INTS: Range<i64> = -999_999..10_000_000;
+
     #[inline]
     pub fn new(out: &'p mut String, style: &'p PrintStyle, meter: &'p mut Meter<'m>) -> Self {
         Self {
@@ -112,8 +117,7 @@ impl<'p, 'm> Printer<'p, 'm> {
                 self.meter.charge(Self::price(text.len()))?;
                 self.out.push_str(text);
             }
-            // Up to seven bytes are free, as they are in a float.
-            Value::Int(int @ -999_999..=9_999_999) => {
+            Value::Int(int) if Self::FREE_INTS.contains(&int) => {
                 self.out.push_str(itoa::Buffer::new().format(int))
             }
             Value::Float(float) => return self.float(float),

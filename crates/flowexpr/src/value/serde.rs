@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use super::{DataRef, HostList, HostMap, Key, List, Map, ToValue, Value};
+use super::{DataRef, Elements, HostList, HostMap, Key, List, Map, ToValue, Value};
 
 type Object = serde_json::Map<String, Json>;
 
@@ -67,15 +67,15 @@ fn search<'a>(object: &'a Object, key: &Key) -> Option<&'a Json> {
 
 impl HostList for Json {
     fn count(&self) -> usize {
-        self.json().map_or(0, <[Json]>::len)
+        self.as_array().map_or(0, Vec::len)
     }
 
     fn element(&self, index: usize) -> Option<Value<'_>> {
         self.get(index).map(Json::to_value)
     }
 
-    fn json(&self) -> Option<&[Json]> {
-        self.as_array().map(Vec::as_slice)
+    fn known_elements(&self) -> Option<Elements<'_>> {
+        Some(Elements::Json(self.as_array()?.iter()))
     }
 }
 

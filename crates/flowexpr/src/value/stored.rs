@@ -8,9 +8,9 @@ use bumpalo::Bump;
 
 use super::unlisted::StoredUnlisted;
 use super::{
-    BigInt, DataRef, Duration, HostList, HostMap, Key, KeyIndex, List, Map, Measure, Name,
-    Projection, SharedOpaque, Table, Timestamp, ToValue, Unlisted, Value, data_exporter, equality,
-    export, json,
+    BigInt, DataRef, Duration, Elements, HostList, HostMap, Key, KeyIndex, List, Map, Measure,
+    Name, Projection, SharedOpaque, Table, Timestamp, ToValue, Unlisted, Value, data_exporter,
+    equality, export, json,
 };
 use crate::base::limits::Limits;
 use crate::error::Error;
@@ -218,6 +218,15 @@ impl Data {
         }
     }
 
+    #[inline(always)]
+    pub(super) fn items(&self) -> Option<&[Self]> {
+        if let Self::List(list) = self {
+            Some(list)
+        } else {
+            None
+        }
+    }
+
     /// Reads an int or a float as a float.
     #[inline(always)]
     pub(super) fn number(&self) -> Option<f64> {
@@ -397,6 +406,10 @@ impl HostList for Arc<DataList> {
 
     fn field_names(&self) -> Vec<&str> {
         self.tuple.iter().flatten().map(|name| &**name).collect()
+    }
+
+    fn known_elements(&self) -> Option<Elements<'_>> {
+        Some(Elements::Stored(self.iter()))
     }
 
     fn stored(&self) -> Option<&Self> {

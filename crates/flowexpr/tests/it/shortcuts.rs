@@ -159,7 +159,7 @@ fn fuel_of_typical_expressions() {
 #[test]
 fn shortcuts_of_typical_expressions() {
     let shortcuts = report(|program| {
-        let shortcuts: Vec<_> = internals::tree(program)
+        let shortcuts: Vec<_> = internals::optimized_tree(program)
             .walk()
             .flat_map(ExprView::shortcuts)
             .collect();

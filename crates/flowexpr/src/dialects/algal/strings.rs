@@ -9,8 +9,8 @@ use crate::error::Error;
 use crate::ir::Op;
 use crate::ir::function::{Affix, Function, Intrinsic};
 use crate::ir::portable::Portable;
-use crate::runtime::{Evaluated, Machine, Stop};
-use crate::stdlib::strings::{self, pieces_of};
+use crate::runtime::{Evaluated, Machine, Stop, text};
+use crate::stdlib::strings::pieces_of;
 use crate::value::{Data, ListBuilder, ToValue, Value, key_order};
 
 const ONE: &[&str] = &["string -> string"];
@@ -221,7 +221,7 @@ fn joined<'a>(m: &mut Machine<'a>, pieces: &[&str], separator: &str) -> Evaluate
     STRING_BYTES
         .check(length)
         .and_then(|()| m.meter.charge_items(length))?;
-    Ok(Value::Str(strings::joined(pieces, separator, m.arena())))
+    Ok(Value::Str(text::joined(pieces, separator, m.arena())))
 }
 
 /// Passes `value` on if it keeps the bound on size.

@@ -37,7 +37,6 @@ fn prefix(path: &Path, length: usize) -> Expr {
 /// Returns `program` with `change` made to each node, from the leaves up.
 fn rewritten(program: &Program, change: &mut dyn FnMut(&mut Expr)) -> Program {
     fn visit(expr: &mut Expr, change: &mut dyn FnMut(&mut Expr)) {
-        expr.shortcut = None;
         expr.for_each_child(|child| visit(child, change));
         change(expr);
     }

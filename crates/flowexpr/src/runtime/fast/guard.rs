@@ -7,7 +7,10 @@ use crate::value::{AnyRef, DataRef, with_data_ref};
 impl Guard {
     /// Returns the verdict, and the fuel that the plain tree would burn to reach it.
     #[inline(always)]
-    fn test<'a>(&self, loader: Loader<'_, 'a, impl DataRef<'a>>) -> Option<(bool, u64)> {
+    pub(super) fn test<'a>(
+        &self,
+        loader: &Loader<'_, 'a, impl DataRef<'a>>,
+    ) -> Option<(bool, u64)> {
         let (mut branch, mut cost) = (self.branches.last()?, 0);
         loop {
             cost += u64::from(branch.cost);
@@ -73,13 +76,13 @@ impl Guard {
                 _ => {}
             }
         }
-        scan(places, take, |place| self.test(loader(place)))
+        scan(places, take, |place| self.test(&loader(place)))
     }
 
     /// Runs the guard of a whole program, which has no bound names.
     #[inline(always)]
     pub fn test_context<'a>(&self, context: impl DataRef<'a>) -> Option<(bool, u64)> {
-        self.test(Loader {
+        self.test(&Loader {
             near: context,
             slot: 0,
             others: &[],
@@ -89,7 +92,7 @@ impl Guard {
     /// Runs the guard on the slots of an evaluation.
     #[inline(never)]
     pub fn test_in(&self, slots: &[AnyRef<'_>]) -> Option<(bool, u64)> {
-        with_data_ref!(*slots.get(self.slot as usize)?, |near| self.test(Loader {
+        with_data_ref!(*slots.get(self.slot as usize)?, |near| self.test(&Loader {
             near,
             slot: self.slot,
             others: slots

@@ -22,7 +22,7 @@ pub(crate) struct Loader<'s, 'a, P> {
 
 impl<'a, P: DataRef<'a>> Loader<'_, 'a, P> {
     #[inline(always)]
-    fn value(&self, load: &Load) -> Option<Value<'a>> {
+    pub fn value(&self, load: &Load) -> Option<Value<'a>> {
         if load.slot == self.slot {
             Some(self.near.follow(&load.keys)?.value())
         } else {
@@ -97,7 +97,7 @@ impl<'a, P: DataRef<'a>> Loader<'_, 'a, P> {
     }
 
     #[inline(never)]
-    fn length(&self, load: &Load) -> Option<f64> {
+    pub fn length(&self, load: &Load) -> Option<f64> {
         match self.value(load)? {
             Value::List(list) => Some(list.len() as f64),
             Value::Map(map) => Some(map.len() as f64),

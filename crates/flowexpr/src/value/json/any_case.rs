@@ -28,7 +28,7 @@ impl<'a> JsonParser<'a> {
             let member = scan::key(bytes, at)?;
             let mut key = &self.text[member.key];
             if member.escaped {
-                key = self.unescaped(key);
+                key = super::unescaped(key, self.arena);
             }
             at = match wanted(projection, key) {
                 Some(inner) => {

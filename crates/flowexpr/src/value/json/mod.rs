@@ -4,9 +4,11 @@
 //! skip at only about 1 GB/s. So `scan` finds where values end without building them, and this file builds.
 
 mod any_case;
+mod pack;
 mod scan;
 
 use bumpalo::Bump;
+pub(super) use pack::pack;
 use scan::{Cause, ScanError};
 pub(crate) use scan::{HUGE_NUMBER, plain_prefix};
 
@@ -130,7 +132,7 @@ impl<'a> JsonParser<'a> {
         }
         let end = scan::value(self.text.as_bytes(), start, levels_left)?;
         *out = match first {
-            b'"' => Value::Str(self.unescaped(&self.text[start + 1..end - 1])),
+            b'"' => Value::Str(unescaped(&self.text[start + 1..end - 1], self.arena)),
             b't' | b'f' => Value::Bool(first == b't'),
             b'n' => Value::Null,
             b'[' => ListBuilder::new(0, self.arena).finish(),
@@ -231,7 +233,7 @@ impl<'a> JsonParser<'a> {
             if every.is_some() || member.escaped || projection.keys.may_have(member.key.len()) {
                 let key = &self.text[member.key];
                 let key = if member.escaped {
-                    self.unescaped(key)
+                    unescaped(key, self.arena)
                 } else {
                     key
                 };
@@ -247,22 +249,22 @@ impl<'a> JsonParser<'a> {
         }
         Ok(at)
     }
+}
 
-    /// The text of a string whose escapes are known to be valid.
-    fn unescaped(&self, raw: &'a str) -> &'a str {
-        let mut end = plain_prefix(raw.as_bytes(), 0);
-        if end == raw.len() {
-            return raw;
-        }
-        let mut text = bumpalo::collections::String::with_capacity_in(raw.len(), self.arena);
-        text.push_str(&raw[..end]);
-        while let Ok((decoded, next)) = scan::escape(raw.as_bytes(), end) {
-            end = plain_prefix(raw.as_bytes(), next);
-            text.push(decoded);
-            text.push_str(&raw[next..end]);
-        }
-        text.into_bump_str()
+/// The text of a string whose escapes are known to be valid.
+fn unescaped<'a>(raw: &'a str, arena: &'a Bump) -> &'a str {
+    let mut end = plain_prefix(raw.as_bytes(), 0);
+    if end == raw.len() {
+        return raw;
     }
+    let mut text = bumpalo::collections::String::with_capacity_in(raw.len(), arena);
+    text.push_str(&raw[..end]);
+    while let Ok((decoded, next)) = scan::escape(raw.as_bytes(), end) {
+        end = plain_prefix(raw.as_bytes(), next);
+        text.push(decoded);
+        text.push_str(&raw[next..end]);
+    }
+    text.into_bump_str()
 }
 
 /// The value of a number that is known to be valid and finite.

@@ -174,7 +174,7 @@ fn plain_key(bytes: &[u8], at: usize) -> usize {
 
 /// Skips a string from just after its opening quote. Returns the position after it, and whether it has escapes.
 #[inline(always)]
-fn string(bytes: &[u8], at: usize) -> Result<(usize, bool), ScanError> {
+pub(super) fn string(bytes: &[u8], at: usize) -> Result<(usize, bool), ScanError> {
     string_from(bytes, plain_prefix(bytes, at))
 }
 

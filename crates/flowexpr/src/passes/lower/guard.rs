@@ -1,19 +1,15 @@
-//! Lowers a condition to a [`Guard`], and arithmetic to a [`Formula`].
+//! Lowers a condition to a [`Guard`].
 //!
-//! Branches are emitted last first, so that each already knows the positions of those that it leads to. Every function
-//! here returns `None` for what a shortcut cannot express, and adds to `cost` the fuel that the plain tree would burn
-//! for the part that it lowers.
+//! Branches are emitted last first, so that each already knows the positions of those that it leads to.
 
-use smallvec::SmallVec;
-
+use super::{constant, fold, innermost_slot, load, numeric};
 use crate::ir::call::Call;
-use crate::ir::function::{Arithmetic, Intrinsic, Relation};
+use crate::ir::function::{Intrinsic, Relation};
 use crate::ir::plan::{
-    Branch, BranchTest, ConstOrLoad, FALSE, Formula, Guard, Load, MOST_TRIED, Numeric, TRUE,
-    TYPED_SLOT,
+    Branch, BranchTest, ConstOrLoad, FALSE, Guard, Load, MOST_TRIED, Numeric, TRUE,
 };
 use crate::ir::{Connective, Expr, Link, Logic, Op, prices};
-use crate::runtime::fast::{number, short_text};
+use crate::runtime::fast::short_text;
 use crate::value::equality::agreed;
 use crate::value::{Data, Name, ToValue, Value};
 
@@ -36,7 +32,7 @@ impl Targets {
     }
 }
 
-pub(super) fn guard(expr: &Expr) -> Option<Guard> {
+pub(in crate::passes) fn guard(expr: &Expr) -> Option<Guard> {
     let mut branches = Vec::new();
     emit(
         expr,
@@ -61,37 +57,6 @@ pub(super) fn guard(expr: &Expr) -> Option<Guard> {
         most_cost,
         branches: branches.into(),
     })
-}
-
-pub(super) fn formula(expr: &Expr) -> Option<Formula> {
-    let Op::Chain(chain) = &expr.op else {
-        return None;
-    };
-    let mut cost = 0;
-    chain
-        .links
-        .last()
-        .filter(|last| last.function.gives_floats)?;
-    Some(Formula {
-        number: numeric(expr, &mut cost)?,
-        slot: innermost_slot(expr),
-        cost: cost.into(),
-    })
-}
-
-/// Returns the highest slot that `expr` reads, which belongs to the innermost loop around it.
-fn innermost_slot(expr: &Expr) -> u32 {
-    match &expr.op {
-        Op::Path(path) => path.slot,
-        Op::Logic(logic) => logic.parts.iter().map(innermost_slot).max().unwrap_or(0),
-        Op::Chain(chain) => {
-            let arguments = chain.links.iter().flat_map(|link| &link.args);
-            arguments
-                .map(innermost_slot)
-                .fold(innermost_slot(&chain.first), u32::max)
-        }
-        _ => 0,
-    }
 }
 
 /// Emits the branches of `expr`, which lead to `next`, and returns the position of the first to run. With a `truth`,
@@ -348,72 +313,4 @@ fn equality(left: &Expr, right: &Expr, total: &mut u32) -> Option<BranchTest> {
     };
     *total += cost;
     Some(test)
-}
-
-fn constant<'e>(expr: &'e Expr, cost: &mut u32) -> Option<Value<'e>> {
-    let (value, price) = expr.folded()?;
-    *cost += price as u32;
-    Some(value.to_value())
-}
-
-fn load(expr: &Expr, cost: &mut u32) -> Option<Load> {
-    let Op::Path(path) = &expr.op else {
-        return None;
-    };
-    *cost += prices::of_whole_path(expr, path) as u32;
-    let (slot, scalar_check) = match &path.declared {
-        Some(declared) => (TYPED_SLOT, Some(declared.scalar_check.clone()?)),
-        None => (path.slot, None),
-    };
-    Some(Load {
-        slot,
-        keys: path.keys.clone(),
-        scalar_check,
-    })
-}
-
-fn numeric(expr: &Expr, cost: &mut u32) -> Option<Numeric> {
-    match (constant(expr, cost), &expr.op) {
-        (Some(value), _) => number(value).map(Numeric::Const),
-        (None, Op::Chain(chain)) => {
-            *cost += expr.cost;
-            fold(&chain.first, &chain.links, cost)
-        }
-        (None, _) => load(expr, cost).map(Numeric::Load),
-    }
-}
-
-/// Lowers a chain of arithmetic, which may start with the length of a path.
-fn fold(first: &Expr, links: &[Link], cost: &mut u32) -> Option<Numeric> {
-    let (first, links) = match links {
-        [length, later @ ..] if length.function.intrinsic == Intrinsic::Length => {
-            *cost += length.function.cost;
-            (Numeric::Length(load(first, cost)?), later)
-        }
-        _ => (numeric(first, cost)?, links),
-    };
-    if links.is_empty() {
-        return Some(first);
-    }
-    let mut operands = SmallVec::<[_; 2]>::new();
-    operands.push((Arithmetic::Add, first));
-    for link in links {
-        let Intrinsic::Arithmetic(operation) = link.function.intrinsic else {
-            return None;
-        };
-        *cost += link.function.cost;
-        for argument in &link.args {
-            operands.push((operation, numeric(argument, cost)?));
-        }
-    }
-    Some(match operands.into_inner() {
-        Ok([(_, Numeric::Load(left)), (operation, Numeric::Load(right))]) => {
-            Numeric::Pair(left, operation, right)
-        }
-        Ok([(_, Numeric::Load(left)), (operation, Numeric::Const(right))]) => {
-            Numeric::WithConst(left, operation, right)
-        }
-        Ok(two) => Numeric::Fold(two.into()),
-        Err(operands) => Numeric::Fold(operands.into_boxed_slice()),
-    })
 }
