@@ -7,7 +7,7 @@ import { byId, notify } from "./dom.js";
 import { deleteDraft, hasUnstoredDrafts } from "./drafts.js";
 import { dataPurpose, sourcePurpose } from "./editor/purposes.js";
 import { Editor } from "./editor/editor.js";
-import { assistant } from "./engine/lane.js";
+import { commands } from "./engine/lane.js";
 import { exampleFor } from "./examples.js";
 import { toFragment } from "./link.js";
 import { Outcome } from "./outcome.js";
@@ -94,7 +94,7 @@ function chooseLanguage(dialect: Dialect, wanted: State["mode"]): void {
 /** Chooses the dialect of a pasted workflow file by its content, as `flowexpr check` does. */
 async function recognise(): Promise<void> {
   const pasted = source.text;
-  const dialect = await assistant.ask("detect", pasted).catch(() => undefined);
+  const dialect = await commands.ask("detect", pasted).catch(() => undefined);
   // A variant, such as `flow-core`, reads the files of the dialect that it is named after.
   if (!dialect || `${place.state.dialect}-`.startsWith(`${dialect}-`)) return;
   if (source.text !== pasted || place.state.mode !== "workflow") return;
@@ -105,7 +105,7 @@ async function recognise(): Promise<void> {
 async function writeFirstScenario(): Promise<void> {
   keep();
   const { state } = place;
-  const scenario = await assistant
+  const scenario = await commands
     .ask("firstScenario", state)
     .catch((error: Error) => notify(`There is no first scenario: ${error.message}`));
   if (scenario === undefined || !isSame(state, current())) return;

@@ -80,5 +80,5 @@ export class Lane {
   }
 }
 
-/** Runs have a worker of their own, so that a slow one does not hold up completion. */
-export const [runs, assistant] = [new Lane(), new Lane()];
+/** A question displaces only those of its own lane. So a slow run holds up no completion, and no hover cancels a command. */
+export const [runs, assistant, commands] = [new Lane(), new Lane(), new Lane()];

@@ -217,3 +217,17 @@ fn a_misspelt_key_or_step_of_a_scenario_has_a_fix() {
         assert_eq!(fixed(scenario, &played.unwrap_err().diagnostic), mended);
     }
 }
+
+#[test]
+fn a_computed_root_is_no_misspelling() {
+    let seen = preview(
+        Dialect::Algal,
+        Mode::Expr,
+        r#"["get", ["get", "name"]]"#,
+        "{name: n, n: 7}",
+    );
+    assert_eq!(
+        (seen.in_source, seen.run.unwrap().result.unwrap().0),
+        (vec![], "7".into())
+    );
+}

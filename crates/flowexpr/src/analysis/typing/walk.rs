@@ -127,9 +127,11 @@ impl<'t> TypeChecker<'_, 't> {
     #[inline(always)]
     pub(super) fn start_of(&self, path: &'t Path) -> Ty<'t> {
         let start = match path.slot {
-            0 => path.keys[0]
-                .name()
-                .and_then(|root| self.roots?.get(root))
+            // A path without keys is the whole context, in which a computed name is looked up.
+            0 => path
+                .keys
+                .first()
+                .and_then(|root| self.roots?.get(root.name()?))
                 .map(|ty| self.types.declared(ty)),
             slot => self.bound.get(slot as usize - 1).copied(),
         };
