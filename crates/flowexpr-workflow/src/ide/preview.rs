@@ -214,18 +214,21 @@ impl<'t> TypedSource<'t> {
 
 /// Moves `diagnostic` to its node in a JSON program. It has a path, or else a span in the program's compact JSON.
 fn locate_in_json_program(program: &Document, diagnostic: &Diagnostic) -> Diagnostic {
-    let (root, mut located) = (program.root(), diagnostic.clone());
+    let root = program.root();
+    let mut located = diagnostic.clone();
     let compact = Document::parse(&diagnostic.source, Options::new(Format::Json)).ok();
     let compact = compact.filter(|_| diagnostic.path.0.is_empty());
     let node = match &compact {
         Some(compact) => counterpart(compact.root(), &diagnostic.span, root),
         None => root.at(&diagnostic.path).unwrap_or(root),
     };
-    (located.source, located.span) = (program.text().into(), node.span());
+    located.source = program.text().into();
+    located.span = node.span();
     // The two texts may escape a string differently, so a fix replaces the whole of the string that it edits.
     located.fix = compact.zip(located.fix).and_then(|(compact, mut fix)| {
         let edited = counterpart(compact.root(), &fix.span, compact.root());
-        let (whole, text) = (edited.as_str().map(|_| edited.span())?, compact.text());
+        let whole = edited.as_str().map(|_| edited.span())?;
+        let text = compact.text();
         fix.replacement = [
             &text[whole.start..fix.span.start],
             &fix.replacement,

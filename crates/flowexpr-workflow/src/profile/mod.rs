@@ -194,7 +194,8 @@ impl ProfileFile {
             .keys()
             .find(|key| known().all(|name| name != key.get_ref()))
         {
-            let (name, expected) = (suggest::quote(key.get_ref()), suggest::listing(known()));
+            let name = suggest::quote(key.get_ref());
+            let expected = suggest::listing(known());
             return Err(refuse(
                 key,
                 format!("unknown field {name}, expected one of {expected}"),

@@ -355,7 +355,8 @@ impl Report {
         for step in &mut self.steps {
             step.params = None;
             if let Some(details) = &mut step.details {
-                (details.output, details.matrix) = (Data::Null, None);
+                details.output = Data::Null;
+                details.matrix = None;
             }
             for verdict in &mut step.conditions {
                 verdict.explanation = None;

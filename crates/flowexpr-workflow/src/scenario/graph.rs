@@ -55,7 +55,8 @@ impl Subject {
             .filter(|step| !step.is_in_job)
             .map(|step| (&*step.id, Status::Pending))
             .collect();
-        let (mut reached, mut departures) = (HashSet::new(), HashSet::new());
+        let mut reached = HashSet::new();
+        let mut departures = HashSet::new();
         for step in report.steps.iter().filter(|step| step.is_outermost()) {
             if !step.is_part {
                 let status = statuses.entry(&step.name).or_insert(Status::Pending);
@@ -73,7 +74,9 @@ impl Subject {
         // Jumps to one step share an edge, but the one that the run took stands apart, as does plain order.
         let mut ways = IndexMap::new();
         for edge in &outline.edges {
-            let (start, end, label) = (edge.from.as_str(), edge.to.as_str(), edge.jump.as_deref());
+            let start = edge.from.as_str();
+            let end = edge.to.as_str();
+            let label = edge.jump.as_deref();
             let Some((from, to)) = statuses.get_index_of(start).zip(statuses.get_index_of(end))
             else {
                 continue;

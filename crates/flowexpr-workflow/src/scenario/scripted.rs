@@ -35,7 +35,8 @@ pub(super) fn takes_no_result(address: &Address) -> String {
 impl Scenario {
     /// Checks the results against the workflow, and makes a script of them.
     pub(super) fn script(&self, simulator: &dyn Simulator) -> Result<Script, Misfit> {
-        let (mut script, mut keys) = (Script::default(), HashMap::new());
+        let mut script = Script::default();
+        let mut keys = HashMap::new();
         script.assumes_outputs = self.is_made_up;
         for (key, results) in &self.results {
             let refuse = |code, message| self.misfit(&["results", key], code, message);
@@ -72,7 +73,8 @@ impl Scenario {
     /// Runs `workflow` from a `start` that has the scenario's script.
     pub(super) fn play_script(&self, workflow: &Workflow, start: Start) -> Result<DryRun, Misfit> {
         let mut run = workflow.start_exactly(start);
-        let (report, script) = (run.report(), run.take_script().unwrap_or_default());
+        let report = run.report();
+        let script = run.take_script().unwrap_or_default();
         if let Some(misfit) = report
             .error
             .as_ref()

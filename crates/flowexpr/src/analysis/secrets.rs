@@ -85,7 +85,8 @@ impl Secrets {
         let key = Segment::Key(root.to_owned());
         match self.under.get_mut(&key) {
             Some(inner) if inner.is_by_default && !inner.under.is_empty() => {
-                (inner.is_secret, inner.is_by_default) = (false, false);
+                inner.is_secret = false;
+                inner.is_by_default = false;
             }
             Some(inner) if inner.is_by_default => _ = self.under.remove_mut(&key),
             _ => {}
@@ -95,7 +96,8 @@ impl Secrets {
 
     fn add(&mut self, steps: &mut impl Iterator<Item = Segment>) {
         let Some(step) = steps.next() else {
-            (self.is_secret, self.is_by_default) = (true, false);
+            self.is_secret = true;
+            self.is_by_default = false;
             return;
         };
         let mut inner = self.under.get(&step).cloned().unwrap_or_else(Self::none);

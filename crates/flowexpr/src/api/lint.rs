@@ -41,7 +41,8 @@ impl Engine {
         for (name, value) in roots.iter() {
             types.insert(name, Type::of_sample(value));
         }
-        let (language, mut compiler) = (self.dialect.language(), Compiler::new(&self.settings));
+        let language = self.dialect.language();
+        let mut compiler = Compiler::new(&self.settings);
         let Ok(root) = language.compile(&mut compiler, mode, source) else {
             return Vec::new();
         };

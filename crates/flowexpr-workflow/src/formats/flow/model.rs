@@ -453,7 +453,7 @@ fn read_kind<'d>(diagnostics: &mut Diagnostics<'d>, version: Version, step: &Sit
 }
 
 /// Gives a task the types that the profile declares for what it `uses`.
-fn apply_task_type<'d>(diagnostics: &mut Diagnostics<'d>, step: &mut Step<'d>) {
+fn apply_task_type(diagnostics: &mut Diagnostics<'_>, step: &mut Step<'_>) {
     let known = &diagnostics.profile.uses;
     let (Kind::Task { with, .. }, Some(uses)) = (&mut step.kind, step.site.get("uses")) else {
         return;

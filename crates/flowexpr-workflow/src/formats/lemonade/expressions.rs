@@ -54,7 +54,8 @@ pub(super) fn check_expressions<'d>(
     recipe: &Recipe<'d>,
     flow: Option<&ControlFlow>,
 ) {
-    let (steps, inputs) = (&recipe.steps, recipe.inputs.as_ref());
+    let steps = &recipe.steps;
+    let inputs = recipe.inputs.as_ref();
     let engine = diagnostics.profile.engine(Dialect::Lemonade);
     let host_roots = diagnostics
         .profile

@@ -132,7 +132,8 @@ impl<'s, 'd> Scope<'s, 'd> {
         at: usize,
         stage: Stage,
     ) {
-        let (mut paths, mut warned_of) = (HashSet::new(), HashSet::new());
+        let mut paths = HashSet::new();
+        let mut warned_of = HashSet::new();
         for read in reads.iter().filter(|read| paths.insert(read.path())) {
             match (self.stored.get(read.root()), &read.input) {
                 (None, _) if self.dotted_id_prefixes.contains(read.root()) => {}
@@ -171,7 +172,8 @@ impl<'s, 'd> Scope<'s, 'd> {
         let has_passed = |passed| flow.has_passed(writer, passed, reader, stage);
         // A reader whose own `when` has held, and starts with that of the writer, knows that the writer was not
         // skipped.
-        let (own, writers) = (&self.conjuncts[reader], &self.conjuncts[writer]);
+        let own = &self.conjuncts[reader];
+        let writers = &self.conjuncts[writer];
         let is_guarded_alike =
             stage != Stage::Reached && !writers.is_empty() && own.starts_with(writers);
         if has_passed(Stage::Succeeded) {
@@ -202,7 +204,8 @@ impl<'s, 'd> Scope<'s, 'd> {
         read: &PathRead<'_>,
         at: usize,
     ) {
-        let (root, names) = (read.root(), || self.stored.keys().copied());
+        let root = read.root();
+        let names = || self.stored.keys().copied();
         let message = match self.first_writers.get(root) {
             Some(&writer) if writer == at => {
                 format!("{} has not finished yet", self.describe(root, writer))

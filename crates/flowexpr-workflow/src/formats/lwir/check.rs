@@ -86,7 +86,7 @@ fn check_list<'d>(diagnostics: &mut Diagnostics<'d>, scope: &Scope<'_, 'd>) {
 }
 
 /// Reports an element of a list that is no object or has no valid id.
-fn report_invalid<'d>(diagnostics: &mut Diagnostics<'d>, step: &Step<'d>) {
+fn report_invalid(diagnostics: &mut Diagnostics<'_>, step: &Step<'_>) {
     check_step_keys(diagnostics, step);
     if !step.site.is_map() {
         diagnostics.report(
@@ -110,7 +110,7 @@ fn report_invalid<'d>(diagnostics: &mut Diagnostics<'d>, step: &Step<'d>) {
 }
 
 /// Checks the fields of a step that hold no expressions.
-fn check_fields<'d>(diagnostics: &mut Diagnostics<'d>, list: &StepList<'d>, step: &Step<'d>) {
+fn check_fields(diagnostics: &mut Diagnostics<'_>, list: &StepList<'_>, step: &Step<'_>) {
     check_step_keys(diagnostics, step);
     if let Some(first) = list.get(step.id).filter(|_| step.is_duplicate) {
         let line = diagnostics
@@ -178,7 +178,7 @@ fn check_fields<'d>(diagnostics: &mut Diagnostics<'d>, list: &StepList<'d>, step
     }
 }
 
-fn check_decision<'d>(diagnostics: &mut Diagnostics<'d>, list: &StepList<'d>, step: &Step<'d>) {
+fn check_decision(diagnostics: &mut Diagnostics<'_>, list: &StepList<'_>, step: &Step<'_>) {
     if step.default.is_none() {
         let message = "a decision needs a `default`: the id of a step, or `end`";
         report_under(
@@ -317,10 +317,10 @@ fn required_single<'d>(
     checker.single(&site, name, rule, item)
 }
 
-fn check_output_step<'d>(
-    diagnostics: &mut Diagnostics<'d>,
-    site: &Site<'d>,
-    body: Option<&StepList<'d>>,
+fn check_output_step(
+    diagnostics: &mut Diagnostics<'_>,
+    site: &Site<'_>,
+    body: Option<&StepList<'_>>,
 ) {
     let id = site.text();
     let message = match body.and_then(|body| body.get(id)) {

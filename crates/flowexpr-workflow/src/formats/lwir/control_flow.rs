@@ -93,7 +93,7 @@ impl ControlFlow {
             })
     }
 
-    pub fn check<'d>(&self, diagnostics: &mut Diagnostics<'d>, scope: &Scope<'_, 'd>) {
+    pub fn check(&self, diagnostics: &mut Diagnostics<'_>, scope: &Scope<'_, '_>) {
         for need in scope
             .list
             .distinct()
@@ -110,7 +110,7 @@ impl ControlFlow {
         check_terminals(diagnostics, scope);
     }
 
-    fn check_cycles<'d>(&self, diagnostics: &mut Diagnostics<'d>, list: &StepList<'d>) {
+    fn check_cycles(&self, diagnostics: &mut Diagnostics<'_>, list: &StepList<'_>) {
         let ids = |steps: &[usize]| listing(steps.iter().map(|&index| list.steps[index].id));
         let mut report = |step: usize, message: String, help: &str| {
             let finding =
@@ -170,7 +170,7 @@ impl ControlFlow {
         }
     }
 
-    fn check_deadlocks<'d>(&self, diagnostics: &mut Diagnostics<'d>, list: &StepList<'d>) {
+    fn check_deadlocks(&self, diagnostics: &mut Diagnostics<'_>, list: &StepList<'_>) {
         for (step, need, decision) in self.waits_for_targets(list) {
             let Some((decision, needs)) = decision.zip(step.site.get("needs")) else {
                 continue;
@@ -191,7 +191,7 @@ impl ControlFlow {
 }
 
 /// Reports a list in which more than one step could give the output.
-fn check_terminals<'d>(diagnostics: &mut Diagnostics<'d>, scope: &Scope<'_, 'd>) {
+fn check_terminals(diagnostics: &mut Diagnostics<'_>, scope: &Scope<'_, '_>) {
     let terminals = scope.list.terminals();
     let [_, second, ..] = &terminals[..] else {
         return;

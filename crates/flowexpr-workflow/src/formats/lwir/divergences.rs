@@ -31,10 +31,10 @@ const BANNED_WORDS: [&str; 11] = [
 ];
 
 /// Checks a string of `step` that has compiled.
-pub(super) fn check_string<'d>(
-    diagnostics: &mut Diagnostics<'d>,
-    step: &Step<'d>,
-    site: &Site<'d>,
+pub(super) fn check_string(
+    diagnostics: &mut Diagnostics<'_>,
+    step: &Step<'_>,
+    site: &Site<'_>,
     references: &[Reference],
 ) {
     let text = site.text();
@@ -134,9 +134,9 @@ fn misread_path(
 }
 
 /// Checks a read of `lastOutput` or `allVisits` whose step is not among the needs, but leads to the reader.
-pub(super) fn check_unlisted_read<'d>(
-    diagnostics: &mut Diagnostics<'d>,
-    read: &StepRead<'_, 'd>,
+pub(super) fn check_unlisted_read(
+    diagnostics: &mut Diagnostics<'_>,
+    read: &StepRead<'_, '_>,
     is_in_loop: bool,
 ) {
     let text = read.site.text();
@@ -160,9 +160,9 @@ pub(super) fn check_unlisted_read<'d>(
 }
 
 /// Checks the fields and the needs of each step of a list.
-pub(super) fn check_steps<'d>(
-    diagnostics: &mut Diagnostics<'d>,
-    scope: &Scope<'_, 'd>,
+pub(super) fn check_steps(
+    diagnostics: &mut Diagnostics<'_>,
+    scope: &Scope<'_, '_>,
     flow: &ControlFlow,
 ) {
     for step in scope.list.distinct() {
@@ -205,11 +205,11 @@ fn check_source_file(diagnostics: &mut Diagnostics<'_>, file: &Site<'_>) {
     }
 }
 
-fn check_needs<'d>(
-    diagnostics: &mut Diagnostics<'d>,
-    scope: &Scope<'_, 'd>,
+fn check_needs(
+    diagnostics: &mut Diagnostics<'_>,
+    scope: &Scope<'_, '_>,
     flow: &ControlFlow,
-    step: &Step<'d>,
+    step: &Step<'_>,
 ) {
     for need in &step.needs {
         match (scope.list.get(need.text()), scope.visible(need.text())) {

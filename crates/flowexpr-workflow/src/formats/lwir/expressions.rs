@@ -208,11 +208,11 @@ impl<'d> StepChecker<'_, '_, 'd> {
 }
 
 /// Checks that each read names a step that its reader may read.
-pub(super) fn check_step_reads<'d>(
-    diagnostics: &mut Diagnostics<'d>,
-    scope: &Scope<'_, 'd>,
+pub(super) fn check_step_reads(
+    diagnostics: &mut Diagnostics<'_>,
+    scope: &Scope<'_, '_>,
     flow: &ControlFlow,
-    reads: &[StepRead<'_, 'd>],
+    reads: &[StepRead<'_, '_>],
 ) {
     // Of the reads of this list's steps, `unlisted` are not among the needs, and are sound only if the graph says so.
     let mut allowed = Vec::new();
@@ -257,7 +257,7 @@ pub(super) fn check_step_reads<'d>(
     check_skipped_sources(diagnostics, scope.list, flow, allowed);
 }
 
-fn report_undeclared<'d>(diagnostics: &mut Diagnostics<'d>, read: &StepRead<'_, 'd>) {
+fn report_undeclared(diagnostics: &mut Diagnostics<'_>, read: &StepRead<'_, '_>) {
     let reader = quote(read.reader.id);
     let source = quote(read.id());
     let (message, help) = if read.reader.id == read.id() {
@@ -282,7 +282,7 @@ fn report_undeclared<'d>(diagnostics: &mut Diagnostics<'d>, read: &StepRead<'_, 
 }
 
 /// Checks that `source` has one output to read, and a schema for it if it needs one.
-fn check_output<'d>(diagnostics: &mut Diagnostics<'d>, read: &StepRead<'_, 'd>, source: &Step<'d>) {
+fn check_output(diagnostics: &mut Diagnostics<'_>, read: &StepRead<'_, '_>, source: &Step<'_>) {
     if read.accessor() == Some("output") && source.may_repeat() {
         let message = format!(
             "{} may run more than once, so its `output` is ambiguous",
@@ -314,11 +314,11 @@ fn check_output<'d>(diagnostics: &mut Diagnostics<'d>, read: &StepRead<'_, 'd>, 
 }
 
 /// Warns of reads of a step that a decision may have passed over. Each of `reads` comes with the step that it reads.
-fn check_skipped_sources<'d>(
-    diagnostics: &mut Diagnostics<'d>,
-    list: &StepList<'d>,
+fn check_skipped_sources(
+    diagnostics: &mut Diagnostics<'_>,
+    list: &StepList<'_>,
     flow: &ControlFlow,
-    mut reads: Vec<(&Step<'d>, &StepRead<'_, 'd>)>,
+    mut reads: Vec<(&Step<'_>, &StepRead<'_, '_>)>,
 ) {
     reads.retain(|(_, read)| !read.reference.is_caught && read.accessor() != Some("allVisits"));
     let pairs: Vec<_> = reads

@@ -242,10 +242,10 @@ pub(super) fn expression_view(
 }
 
 /// Offers the ids of steps to an editor whose caret is in a need or a target of `step`.
-pub(super) fn show_step_refs<'d>(
-    diagnostics: &mut Diagnostics<'d>,
-    scope: &Scope<'_, 'd>,
-    step: &Step<'d>,
+pub(super) fn show_step_refs(
+    diagnostics: &mut Diagnostics<'_>,
+    scope: &Scope<'_, '_>,
+    step: &Step<'_>,
 ) {
     if !diagnostics.is_for_editor() {
         return;

@@ -12,7 +12,7 @@ use crate::document::{Content, Foreign, Site};
 use crate::lint::{Diagnostics, lints};
 
 /// Returns whether there is a mapping to check. What PyYAML cannot build makes the whole file unreadable.
-pub(super) fn is_pipeline<'d>(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) -> bool {
+pub(super) fn is_pipeline(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) -> bool {
     let mut refused = None;
     top.for_each_leaf(&mut |leaf| {
         let fault = match leaf.node.content() {

@@ -22,7 +22,8 @@ impl<'t> TypeChecker<'_, 't> {
 
     /// Words a type, as in `a list of strings or null`.
     fn describe(&self, ty: Ty<'t>) -> String {
-        let (element, kinds) = (self.types.element(ty).kinds, ty.kinds.described(false));
+        let element = self.types.element(ty).kinds;
+        let kinds = ty.kinds.described(false);
         if element == Kinds::ALL || element.is_empty() {
             return kinds;
         }
@@ -32,7 +33,8 @@ impl<'t> TypeChecker<'_, 't> {
     /// Words what was found, as in "`x` is a string", or "`x` may be null" if only some of its
     /// kinds are not `wanted`.
     fn finding(&self, fit: Fit, found: TypedOperand<'t>, wanted: Kinds) -> String {
-        let (subject, refused) = (self.quote(found.span), found.ty.known - wanted);
+        let subject = self.quote(found.span);
+        let refused = found.ty.known - wanted;
         match fit {
             Fit::Never => format!("{subject} is {}", self.describe(found.ty)),
             _ if refused.is_empty() => {
@@ -201,10 +203,8 @@ impl<'t> TypeChecker<'_, 't> {
                 .flat_map(|pattern| &pattern.terms)
                 .any(wants_records) =>
             {
-                let (name, verb) = (
-                    link.function.name,
-                    if fit == Fit::Never { "do" } else { "may" },
-                );
+                let name = link.function.name;
+                let verb = if fit == Fit::Never { "do" } else { "may" };
                 Error::mistyped(format!(
                     "the elements of {} {verb} not have the keys that `{name}` needs",
                     self.quote(found.span)
@@ -232,10 +232,8 @@ impl<'t> TypeChecker<'_, 't> {
                 self.describe(operand.ty)
             ),
         };
-        let (name, found) = (
-            link.function.name,
-            operands.iter().map(found).collect::<Vec<_>>().join(" and "),
-        );
+        let name = link.function.name;
+        let found = operands.iter().map(found).collect::<Vec<_>>().join(" and ");
         let has = |kinds| operands.iter().any(|operand| operand.ty.known.meets(kinds));
         let help = match link.function.intrinsic {
             _ if !has(Kinds::NUMBER) => None,

@@ -81,10 +81,8 @@ pub(crate) fn check(
         checker.finds_all = finds_all;
         checker.expr(root);
         if checker.has_doubts && !finds_all {
-            (checker.narrows, checker.types) = (
-                true,
-                TypeArena::new(scratch.arena(), checker.types.converts),
-            );
+            checker.narrows = true;
+            checker.types = TypeArena::new(scratch.arena(), checker.types.converts);
             checker.expr(root);
         }
     });
@@ -247,7 +245,8 @@ impl<'c, 't> TypeChecker<'c, 't> {
                     .as_ref()
                     .is_some_and(|findings| findings.len() > MOST_OTHERS)
             {
-                (self.findings, self.has_doubts) = (None, false);
+                self.findings = None;
+                self.has_doubts = false;
             }
         }
     }

@@ -77,10 +77,8 @@ impl Assistant {
         let point = self
             .point(source, offset)
             .filter(|point| !point.word.is_empty())?;
-        let (name, notation) = (
-            &source[point.word.clone()],
-            self.dialect.language().notation(),
-        );
+        let name = &source[point.word.clone()];
+        let notation = self.dialect.language().notation();
         let mut symbols = Candidates::at(self, &point, Some(name))
             .symbols()
             .into_iter();
