@@ -20,7 +20,7 @@ pub(crate) use error::ReadError;
 pub(crate) use read::{Format, Options, YamlVersion};
 pub(crate) use site::Site;
 pub(crate) use text::{LineIndex, Position};
-pub(crate) use tree::{Content, Foreign, Node, OffsetMap, Style};
+pub(crate) use tree::{Content, Foreign, Node, OffsetMap, Style, entries, extended, key_path};
 
 /// A parsed YAML or JSON file. Every span in it counts bytes of [`Document::text`].
 #[derive(Clone, Debug)]

@@ -7,8 +7,7 @@ use flowexpr::{
     Assistant, Completion, Data, Dialect, Engine, KeyPath, Mode, Segment, SymbolKind, Type,
 };
 
-use crate::document::Site;
-use crate::document::tree::{Node, key_path};
+use crate::document::{Node, Site, key_path};
 use crate::lint::Diagnostics;
 
 /// The names, types and functions that are in scope at the caret.

@@ -16,6 +16,7 @@ mod secrecy;
 pub(crate) mod snapshots;
 pub(crate) mod step_recorder;
 
+pub(crate) use budget::Budget;
 use flowexpr::{Data, Limits, Secrets};
 pub use jobs::{Details, Level, Premises};
 pub(crate) use plan::{CellPlan, ContextLayout, Declared, Field, Plan, Planner, StartError};

@@ -12,8 +12,7 @@ use futures_util::future::BoxFuture;
 use super::recorder::Recorder;
 use super::script::Simulator;
 use super::{Fault, Report, Start};
-use crate::document::tree::{Node, key_path};
-use crate::document::{Document, Site};
+use crate::document::{Document, Node, Site, key_path};
 use crate::profile::Profile;
 
 /// One compiled file, which knows how its format runs it.

@@ -19,7 +19,7 @@ use super::secrecy::Secrecy;
 use super::snapshots::{Snapshots, table_bytes};
 use super::step_recorder::StepRecorder;
 use super::{Fault, Premises, Start, Status, StepReport, Task};
-use crate::document::tree::key_path;
+use crate::document::key_path;
 
 /// Copying the table of a map costs one unit of fuel for each entry, which [`table_bytes`] counts as this many bytes.
 const TABLE_BYTES_PER_FUEL: u64 = 4 * VALUE_BYTES as u64;

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::budget::is_unshared;
-use crate::document::tree::key_path;
+use crate::document::key_path;
 use flowexpr::{Data, SecretTexts, Secrets, Segment, ToValue, Type, Value};
 
 /// Longer than any token, signature or header that is computed from a secret.

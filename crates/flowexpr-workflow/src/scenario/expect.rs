@@ -12,7 +12,7 @@ use flowexpr::{Data, KeyPath, SecretTexts, Secrets, Segment};
 use super::fit::TaskSteps;
 use super::play::Player;
 use super::{Misfit, Scenario, Subject};
-use crate::document::tree::{entries, extended, key_path};
+use crate::document::{entries, extended, key_path};
 use crate::runtime::{ContextLayout, Report, StepReport};
 use crate::scenario::DryRun;
 

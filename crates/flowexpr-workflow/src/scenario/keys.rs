@@ -3,8 +3,7 @@
 use flowexpr::{Data, Segment};
 
 use super::Subject;
-use crate::document::Site;
-use crate::document::tree::entries;
+use crate::document::{Site, entries};
 use crate::lint::OfferedKey;
 use crate::runtime::Declared;
 

@@ -35,8 +35,7 @@ pub use play::DryRun;
 pub use subject::{Cell, Refusal, Subject};
 
 use self::stubs::Stub;
-use crate::document::tree::key_path;
-use crate::document::{Document, Position, Site};
+use crate::document::{Document, Position, Site, key_path};
 use crate::runtime::script::GivenResults;
 
 /// What a run starts from, what its steps give, and what is expected of it.

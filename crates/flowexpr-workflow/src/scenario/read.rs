@@ -4,9 +4,8 @@ use flowexpr::internals::suggest;
 use flowexpr::{Data, Diagnostic, KeyPath, Severity};
 
 use super::{GivenResults, Misfit, Scenario, Stub, keys};
-use crate::document::text::{LineIndex, without_bom};
-use crate::document::tree::entries;
-use crate::document::{Document, Format, Options, ReadError, Site};
+use crate::document::text::without_bom;
+use crate::document::{Document, Format, LineIndex, Options, ReadError, Site, entries};
 use crate::runtime::script::Given;
 
 impl Scenario {

@@ -14,8 +14,7 @@ use flowexpr::{Data, Dialect, Engine, KeyPath, Scratch, Secrets, Segment};
 use super::play::Player;
 use super::skeleton::Placeholder;
 use super::{DryRun, Scenario, Subject};
-use crate::document::tree::{entries, extended};
-use crate::document::{Format, Site};
+use crate::document::{Format, Site, entries, extended};
 use crate::runtime::{Declared, Expression, Fault, Report, Status};
 
 /// The search ends after this much work, in bytes of the files that it has played and in entries of their reports.

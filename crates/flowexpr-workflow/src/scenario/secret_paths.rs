@@ -4,7 +4,7 @@ use flowexpr::internals::suggest::{self, quote};
 use flowexpr::{Data, Diagnostic, KeyPath, Segment, Severity};
 
 use super::{Scenario, Subject};
-use crate::document::tree::{entries, key_path};
+use crate::document::{entries, key_path};
 use crate::runtime::Declared;
 
 /// A place in a run's context, with its value if the scenario gives it.

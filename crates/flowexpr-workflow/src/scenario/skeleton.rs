@@ -11,7 +11,7 @@ use indexmap::IndexMap;
 
 use super::Subject;
 use super::repair::repair;
-use crate::document::tree::{entries, key_path};
+use crate::document::{entries, key_path};
 use crate::runtime::{ContextLayout, Declared, WhatIf};
 
 /// A value that grows as paths into it become known.

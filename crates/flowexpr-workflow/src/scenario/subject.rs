@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use flowexpr::{Diagnostic, Dialect, Limits};
 
-use crate::document::tree::key_path;
-use crate::document::{Document, Site};
+use crate::document::{Document, Site, key_path};
 use crate::formats::BuiltinFormat;
 use crate::formats::detect::{findings, open};
 use crate::formats::workflow::Workflow;

@@ -5,8 +5,7 @@ use flowexpr::{Context, Data, Diagnostic, Error, Secrets, Severity};
 
 use super::scripted::takes_no_result;
 use super::{Scenario, Subject};
-use crate::document::Format;
-use crate::document::tree::entries;
+use crate::document::{Format, entries};
 use crate::runtime::script::{Address, Simulator};
 use crate::runtime::{Report, WhatIf};
 

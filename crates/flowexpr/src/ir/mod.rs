@@ -28,7 +28,7 @@ use crate::value::{Data, Key, Name, Projection, Value};
 pub(crate) use call::Call;
 pub(crate) use filter::Filter;
 pub(crate) use function::{
-    Arithmetic, DataFlow, Function, Intrinsic, Moves, Purity, Relation, TextEffect,
+    Affix, Arithmetic, DataFlow, Function, Intrinsic, Moves, Purity, Relation, TextEffect,
 };
 use plan::{LoopPlan, Shortcut};
 pub(crate) use portable::{Absence, Portable};

@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::Cursor;
 use crate::base::{Limits, Span};
-use crate::error::diagnostic::{Diagnostic, MOST_OTHERS, MOST_WARNINGS, Severity};
-use crate::error::{Error, ErrorKind, Sources, TemplatePosition};
+use crate::error::diagnostic::{MOST_OTHERS, MOST_WARNINGS};
+use crate::error::{Diagnostic, Error, ErrorKind, Severity, Sources, TemplatePosition};
 use crate::ir::Filter;
 use crate::types::Type;
 use crate::value::meter::Meter;

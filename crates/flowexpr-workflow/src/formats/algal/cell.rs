@@ -7,8 +7,7 @@ use flowexpr::internals::suggest;
 use flowexpr::{Context, Data, KeyPath, SecretTexts};
 use indexmap::IndexMap;
 
-use crate::document::Site;
-use crate::document::tree::{Node, entries, key_path};
+use crate::document::{Node, Site, entries, key_path};
 use crate::runtime::{
     CellPlan, Declared, Expression, Fault, Planner, Report, Start, StartError, Status, StepReport,
     Verdict,

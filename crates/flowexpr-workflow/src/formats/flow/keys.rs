@@ -9,9 +9,9 @@ use super::model::{Kind, Version};
 use super::rules::STRUCTURE;
 use super::shape;
 use crate::document::Site;
-use crate::lint::slips::{CONDITION_WORDS, Keys};
-use crate::lint::view::{OfferedKey, map_with_key_at};
-use crate::lint::{Diagnostics, lints};
+use crate::lint::slips::CONDITION_WORDS;
+use crate::lint::view::map_with_key_at;
+use crate::lint::{Diagnostics, Keys, OfferedKey, lints};
 use crate::profile::Profile;
 
 const TOP_1: Keys = Keys {

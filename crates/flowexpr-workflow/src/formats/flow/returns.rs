@@ -5,8 +5,7 @@
 use flowexpr::internals::suggest::{Hint, quote};
 use flowexpr::{Data, Diagnostic, Dialect, Engine, Type};
 
-use crate::document::Site;
-use crate::document::tree::{Node, entries};
+use crate::document::{Node, Site, entries};
 
 /// The innermost part of a template that does not fit.
 pub struct Mismatch<'d> {

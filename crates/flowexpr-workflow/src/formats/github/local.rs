@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::document::Document;
-use crate::document::read::{Format, Options};
+use crate::document::{Document, Format, Options};
 use crate::profile::{NoFile, Profile};
 
 /// The path from the repository's root, if `uses` is local.

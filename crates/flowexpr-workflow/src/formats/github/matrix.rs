@@ -9,7 +9,7 @@ use flowexpr::{Data, KeyPath, Segment, ToValue};
 use indexmap::IndexMap;
 
 use super::values::member;
-use crate::document::tree::{entries, key_path};
+use crate::document::{entries, key_path};
 
 /// GitHub allows this many legs.
 const MOST_LEGS: usize = 256;

@@ -19,13 +19,11 @@ use flowexpr::Dialect;
 
 use self::check::check_file;
 use self::model::Action;
-use crate::document::read::{Format, Options};
-use crate::document::site::Site;
-use crate::document::tree::Node;
+use crate::document::{Format, Node, Options, Site};
 use crate::formats::WorkflowFormat;
 use crate::lint::rules::{SYNTAX, UNRECOGNISED};
 use crate::lint::{Conventions, Diagnostics, JsonEncoder, Rule, slips, spell_unquoted};
-use crate::runtime::plan::{Plan, Planner};
+use crate::runtime::{Plan, Planner};
 
 pub(super) struct GithubFormat;
 

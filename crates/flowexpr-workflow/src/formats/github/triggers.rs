@@ -7,8 +7,7 @@ use flowexpr::internals::suggest::{listing, quote};
 use super::model::{self, Literal};
 use super::pattern::Pattern;
 use super::values::text_at;
-use crate::runtime::Fault;
-use crate::runtime::budget::Budget;
+use crate::runtime::{Budget, Fault};
 
 /// A push starts nothing if the message of its last commit holds one of these.
 const SKIP_MARKS: [&str; 5] = [

@@ -3,7 +3,7 @@
 use flowexpr::internals::github::{same_name, text};
 use flowexpr::{Data, ToValue};
 
-use crate::document::tree::entries;
+use crate::document::entries;
 
 /// The member of a map whose key is `name` in any case.
 pub(super) fn member<'d>(map: &'d Data, name: &str) -> Option<&'d Data> {

@@ -13,8 +13,8 @@ use super::rules::{
 };
 use super::scope::show_targets;
 use crate::document::Site;
-use crate::lint::slips::{CONDITION_WORDS, Keys};
-use crate::lint::{Diagnostics, Rule};
+use crate::lint::slips::CONDITION_WORDS;
+use crate::lint::{Diagnostics, Keys, Rule};
 
 /// These are the ops that every Lemonade server has.
 const OPS: [&str; 7] = [

@@ -8,8 +8,7 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
 use super::model::{Case, OnFail, Recipe, Step};
-use crate::document::Site;
-use crate::document::tree::{entries, key_path};
+use crate::document::{Site, entries, key_path};
 use crate::runtime::{
     ContextLayout, Declared, Fault, Field, Plan, Planner, Recorder, Resolved, Start, StepRecorder,
     TaskDetails,

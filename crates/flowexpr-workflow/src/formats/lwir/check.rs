@@ -13,8 +13,7 @@ use super::expressions::{StepChecker, check_step_reads};
 use super::model::{Case, END, KINDS, Step, StepKind, StepList, forbidden_part, number_at};
 use super::scope::{Scope, name_hints, show_step_refs};
 use super::{divergences, rules, settings, spell};
-use crate::document::Site;
-use crate::document::tree::key_path;
+use crate::document::{Site, key_path};
 use crate::lint::rules::MISSPELLED_KEY;
 use crate::lint::{Diagnostics, Finding, Keys, OfferedKey, Rule};
 

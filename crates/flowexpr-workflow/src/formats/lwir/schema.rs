@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use flowexpr::internals::suggest::{self, Hint, quote};
 use flowexpr::{Data, KeyPath, Segment, ToValue, lwir};
 
-use crate::document::tree::entries;
+use crate::document::entries;
 
 const TYPES: [&str; 7] = [
     "object", "array", "string", "number", "integer", "boolean", "null",

@@ -1,8 +1,8 @@
 //! The keys of each kind of mapping. An unknown key that resembles one of them is reported as misspelled.
 
 use super::model::{Pipeline, StepKind};
-use crate::lint::Diagnostics;
-use crate::lint::slips::{CONDITION_WORDS, Keys};
+use crate::lint::slips::CONDITION_WORDS;
+use crate::lint::{Diagnostics, Keys};
 
 const TOP: Keys = Keys::of(&["models", "parsers", "outputs", "steps"]);
 const MODEL: Keys = Keys {

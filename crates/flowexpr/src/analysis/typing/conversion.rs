@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::enums::is_member;
 use super::kinds::Kinds;
 use super::ty::{Detail, Fit, LiteralKey, MAX_DEPTH, Ty, TypeArena};
-use crate::types::Type;
-use crate::types::graph::{ANY, ListType, MapType, TypeGraph, TypeId, TypeNode};
+use crate::types::graph::ANY;
+use crate::types::{ListType, MapType, Type, TypeGraph, TypeId, TypeNode};
 use crate::value::{Data, ToValue};
 
 impl<'t> TypeArena<'t> {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::kinds::Kinds;
 use super::ty::{Detail, MAX_DEPTH, Ty, TypeArena};
 use crate::base::Limits;
-use crate::types::graph::{ANY, MapType, NEVER, TypeGraph, TypeId, TypeIds, TypeNode};
-use crate::types::{Composer, Type};
+use crate::types::graph::{ANY, NEVER};
+use crate::types::{Composer, MapType, Type, TypeGraph, TypeId, TypeIds, TypeNode};
 use crate::value::meter::Meter;
 
 impl<'t> TypeArena<'t> {

@@ -3,13 +3,11 @@
 use super::functions::{self, MOST_ARGUMENTS};
 use super::paths::ROOTS;
 use super::{identity, status};
-use crate::base::span::Span;
+use crate::base::Span;
 use crate::base::suggest::{self, Hint};
 use crate::error::{Error, ErrorKind};
-use crate::ir::function::{Function, Intrinsic};
-use crate::ir::{Choice, Expr, Link, Op};
-use crate::syntax::notation::SpecialForm;
-use crate::syntax::{Compiler, Settings};
+use crate::ir::{Choice, Expr, Function, Intrinsic, Link, Op};
+use crate::syntax::{Compiler, Settings, SpecialForm};
 use crate::value::Value;
 
 /// The code of the error for a root or a function that the place of the source does not allow.

@@ -7,7 +7,7 @@ pub use super::status::{STATUS, is_status_function};
 pub use super::strings::holes;
 pub use super::tokens::is_name;
 use super::{coerce, operators};
-use crate::base::limits::Limits;
+use crate::base::Limits;
 use crate::value::Value;
 pub use crate::value::case::{equal as same_name, fold};
 use crate::value::meter::Meter;

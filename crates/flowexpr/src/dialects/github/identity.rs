@@ -10,8 +10,7 @@ use std::sync::Arc;
 use bumpalo::Bump;
 
 use super::paths;
-use crate::ir::function::{DataFlow, Function, Intrinsic};
-use crate::ir::{Expr, Link, Op, Path, Payload};
+use crate::ir::{DataFlow, Expr, Function, Intrinsic, Link, Op, Path, Payload};
 use crate::value::{Data, HostList, HostMap, Key, List, Map, Name, Place, Value, case};
 
 /// Operands with more pairs of paths than this are taken to overlap, without a look at each pair.

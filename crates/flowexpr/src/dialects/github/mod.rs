@@ -19,16 +19,11 @@ mod template;
 mod to_json;
 mod tokens;
 
-use crate::analysis::secrets::Secrets;
-use crate::analysis::typing::Typing;
-use crate::base::key_path::{KeyPath, Segment};
-use crate::base::mode::Mode;
+use crate::analysis::{Secrets, Typing};
+use crate::base::{KeyPath, Mode, Segment};
 use crate::error::Error;
-use crate::ir::function::Function;
-use crate::ir::{Connective, Expr};
-use crate::syntax::Compiler;
-use crate::syntax::language::Language;
-use crate::syntax::notation::Notation;
+use crate::ir::{Connective, Expr, Function};
+use crate::syntax::{Compiler, Language, Notation};
 use crate::value::Value;
 use crate::value::print::{JSON, PrintStyle};
 

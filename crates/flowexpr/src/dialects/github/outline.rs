@@ -4,10 +4,8 @@ use std::ops::Range;
 
 use super::paths;
 use super::status::is_status_function;
-use crate::base::key_path::Segment;
-use crate::base::span::Span;
-use crate::ir::function::Intrinsic;
-use crate::ir::{Expr, Link, Op};
+use crate::base::{Segment, Span};
+use crate::ir::{Expr, Intrinsic, Link, Op};
 use crate::program::Program;
 use crate::value::Data;
 

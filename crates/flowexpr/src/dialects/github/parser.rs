@@ -11,10 +11,9 @@ use super::coerce::{number_data, parse_number};
 use super::operators::{AND, EQUALITIES, NOT, OR, ORDERINGS};
 use super::tokens::{self, Quoting, skip_space, unexpected};
 use super::{identity, paths};
-use crate::base::span::Span;
+use crate::base::Span;
 use crate::error::Error;
-use crate::ir::function::Function;
-use crate::ir::{Connective, Expr, Link, Op};
+use crate::ir::{Connective, Expr, Function, Link, Op};
 use crate::syntax::{Compiler, Cursor};
 use crate::value::{Data, Key};
 

@@ -5,11 +5,9 @@
 
 use super::coerce::{is_container, number, scalar_text};
 use super::identity;
-use crate::base::span::Span;
+use crate::base::Span;
 use crate::error::Error;
-use crate::ir::function::{DataFlow, Function, Purity};
-use crate::ir::portable::Absence;
-use crate::ir::{Access, Expr, Link};
+use crate::ir::{Absence, Access, DataFlow, Expr, Function, Link, Purity};
 use crate::runtime::{Evaluated, Machine, Stuck};
 use crate::value::case::{self, FREELY_SEARCHED};
 use crate::value::{HostList, Key, List, ListBuilder, Map, Value};

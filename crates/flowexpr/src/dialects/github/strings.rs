@@ -11,11 +11,9 @@ use super::operators::{AND, CONDITION};
 use super::parser::{self, MOST_DEPTH, Parsed};
 use super::status;
 use super::tokens::{self, Quoting};
-use crate::base::span::Span;
+use crate::base::Span;
 use crate::error::{Error, ErrorKind};
-use crate::ir::function::{Function, Intrinsic};
-use crate::ir::portable::Portable;
-use crate::ir::{Chain, Expr, Link, Op};
+use crate::ir::{Chain, Expr, Function, Intrinsic, Link, Op, Portable};
 use crate::syntax::{Compiler, Cursor, TextBuilder};
 use crate::value::{Data, Value, key_order};
 

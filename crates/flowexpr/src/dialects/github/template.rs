@@ -4,13 +4,9 @@
 use std::collections::HashSet;
 
 use super::strings;
-use crate::base::key_path::Segment;
-use crate::base::span::Span;
-use crate::base::suggest;
-use crate::error::Error;
-use crate::error::sources::TemplatePosition;
-use crate::ir::function::Function;
-use crate::ir::{Expr, Link, Op};
+use crate::base::{Segment, Span, suggest};
+use crate::error::{Error, TemplatePosition};
+use crate::ir::{Expr, Function, Link, Op};
 use crate::runtime::{Evaluated, Machine, Stop};
 use crate::syntax::{Compiler, list_of, map_of, recovery};
 use crate::value::case::fold;

@@ -1,6 +1,6 @@
 //! Reads the words and strings of an expression, and words the errors for what does not belong.
 
-use crate::base::span::Span;
+use crate::base::Span;
 use crate::error::Error;
 use crate::syntax::Cursor;
 

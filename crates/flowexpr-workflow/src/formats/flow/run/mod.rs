@@ -20,7 +20,7 @@ use self::compile::{Expression, List};
 use self::environment::Environment;
 use super::model::Version;
 use super::order::Order;
-use crate::document::tree::key_path;
+use crate::document::key_path;
 use crate::runtime::{ContextLayout, Fault, Plan, Recorder, Start, Status};
 
 struct Flow {

@@ -16,7 +16,7 @@ use super::compile::{
 };
 use super::convert;
 use super::environment::Environment;
-use crate::document::tree::{extended, key_path};
+use crate::document::{extended, key_path};
 use crate::formats::flow::model::Version;
 use crate::runtime::{Fault, Recorder, Resolved, Status, StepRecorder, TaskDetails};
 

@@ -9,7 +9,7 @@ use super::contexts::Contexts;
 use super::scope::Scope;
 use super::shape::subject;
 use super::{comparisons, conditions, editor, references};
-use crate::document::site::Site;
+use crate::document::Site;
 use crate::formats::github::rules::UNAVAILABLE;
 use crate::lint::{Diagnostics, Finding, Rule};
 

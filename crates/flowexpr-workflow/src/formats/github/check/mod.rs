@@ -27,7 +27,7 @@ use self::scope::{FileScope, Scope};
 use self::shape::Shape;
 use super::model::{Action, File, Workflow};
 use super::rules::STRUCTURE;
-use crate::document::site::Site;
+use crate::document::Site;
 use crate::lint::{Diagnostics, slips};
 
 /// Checks a file, and returns its model.

@@ -7,7 +7,7 @@ use flowexpr::internals::github::fold;
 use flowexpr::internals::suggest::quote;
 use indexmap::IndexMap;
 
-use crate::document::site::Site;
+use crate::document::Site;
 use crate::formats::github::rules::INVALID_ID;
 use crate::lint::Diagnostics;
 

@@ -6,7 +6,7 @@ use flowexpr::Engine;
 
 use super::contexts::Contexts;
 use super::names::Names;
-use crate::document::site::Site;
+use crate::document::Site;
 use crate::formats::github::model::{Action, InputType, Workflow};
 
 /// The outputs of a job or a step, if the files say which there are.

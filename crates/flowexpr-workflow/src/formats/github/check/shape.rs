@@ -9,13 +9,11 @@ use flowexpr::internals::suggest::quote;
 use super::contexts::Contexts;
 use super::expressions;
 use super::scope::Scope;
-use crate::document::site::Site;
-use crate::document::tree::{Content, Foreign, Node};
+use crate::document::{Content, Foreign, Node, Site};
 use crate::formats::github::model::{Literal, has_expression, is_lone_hole};
 use crate::formats::github::rules::STRUCTURE;
-use crate::lint::Diagnostics;
 use crate::lint::rules::{PADDED_VALUE, TYPE_FAULT};
-use crate::lint::slips::Keys;
+use crate::lint::{Diagnostics, Keys};
 
 /// What a value must look like. Where expressions are allowed, a lone hole may stand for a value of any shape.
 pub(super) enum Shape {

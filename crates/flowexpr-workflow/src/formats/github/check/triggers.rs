@@ -4,7 +4,7 @@ use flowexpr::internals::suggest::{Hint, quote};
 
 use super::schema::{EVENTS, settings_of};
 use super::scope::Scope;
-use crate::document::site::Site;
+use crate::document::Site;
 use crate::formats::github::model::{Filter, Trigger, Workflow, has_expression};
 use crate::formats::github::pattern::Pattern;
 use crate::formats::github::rules::{IMPOSSIBLE_VALUE, INVALID_FILTER};

@@ -1,7 +1,7 @@
 //! A job of a workflow.
 
 use super::{Literal, Step};
-use crate::document::site::Site;
+use crate::document::Site;
 
 pub(crate) struct Job<'d> {
     /// Its key under `jobs`.

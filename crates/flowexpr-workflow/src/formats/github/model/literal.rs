@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use flowexpr::internals::github::{holes, text};
 use flowexpr::{Data, ToValue};
 
-use crate::document::site::Site;
+use crate::document::Site;
 
 /// The text of a scalar, and where it stands. A lone hole that holds only a string literal counts as that string.
 pub(crate) struct Literal<'d> {

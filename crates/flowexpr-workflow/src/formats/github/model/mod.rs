@@ -16,7 +16,7 @@ pub(super) use self::job::{Call, Job};
 pub(super) use self::literal::{Literal, has_expression, has_hole, is_lone_hole};
 pub(super) use self::step::{Step, StepKind, flatten};
 pub(super) use self::trigger::{Filter, Input, InputType, Output, Trigger};
-use crate::document::site::Site;
+use crate::document::Site;
 
 /// A file of the format.
 pub(super) enum File<'d> {

@@ -1,7 +1,7 @@
 //! A step of a job or of a composite action.
 
 use super::Literal;
-use crate::document::site::Site;
+use crate::document::Site;
 
 pub(crate) struct Step<'d> {
     pub site: Site<'d>,

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use flowexpr::Data;
 
 use super::Literal;
-use crate::document::site::Site;
+use crate::document::Site;
 
 pub(crate) struct Trigger<'d> {
     pub event: Cow<'d, str>,

@@ -18,8 +18,7 @@ use super::{Ending, Place, Runner};
 use crate::formats::github::model::InputType;
 use crate::formats::github::values::{is_container, is_number, to_text};
 use crate::runtime::script::Answer;
-use crate::runtime::step_recorder::StepRecorder;
-use crate::runtime::{Fault, Status};
+use crate::runtime::{Fault, Status, StepRecorder};
 
 /// Local files are walked this many calls deep.
 const MOST_CALLS: usize = 10;

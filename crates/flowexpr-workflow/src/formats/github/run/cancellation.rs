@@ -9,8 +9,7 @@ use flowexpr::internals::github::STATUS;
 
 use super::definition::Condition;
 use super::scope::{Scope, word};
-use crate::runtime::recorder::Recorder;
-use crate::runtime::{Level, Status};
+use crate::runtime::{Level, Recorder, Status};
 
 /// The reason of whatever a cancellation stops.
 pub(super) const REASON: &str = "the run was cancelled";

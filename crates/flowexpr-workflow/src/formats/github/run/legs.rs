@@ -9,13 +9,11 @@ use super::jobs::Invocation;
 use super::scope::{Members, Scope, Traced, to_map, word};
 use super::steps::{StepList, Variables};
 use super::{Ending, Place, Runner, pass};
-use crate::document::tree::{entries, key_path};
+use crate::document::{entries, key_path};
 use crate::formats::github::matrix;
 use crate::formats::github::values::{is_number, member, text_at};
-use crate::runtime::resolved::Resolved;
 use crate::runtime::snapshots::table_bytes;
-use crate::runtime::step_recorder::StepRecorder;
-use crate::runtime::{Fault, Level, Status};
+use crate::runtime::{Fault, Level, Resolved, Status, StepRecorder};
 
 /// A job's `strategy`, resolved.
 struct Strategy {

@@ -28,12 +28,11 @@ use self::cancellation::Cancellation;
 pub(super) use self::compile::plan;
 use self::definition::{LocalFile, Workflow};
 use self::scope::{Members, Scope};
-use crate::document::tree::key_path;
-use crate::runtime::plan::{ContextLayout, Plan};
-use crate::runtime::recorder::Recorder;
+use crate::document::key_path;
 use crate::runtime::script::Simulator;
-use crate::runtime::step_recorder::StepRecorder;
-use crate::runtime::{Details, Fault, Level, Start, Status};
+use crate::runtime::{
+    ContextLayout, Details, Fault, Level, Plan, Recorder, Start, Status, StepRecorder,
+};
 
 /// What an entry counts for towards `run_bytes`, besides its id. Calls within matrices can make very many.
 const ENTRY_BYTES: usize = 512;

@@ -8,11 +8,8 @@ use indexmap::IndexSet;
 use super::cancellation::REASON;
 use super::scope::{Members, Traced, texts_of};
 use super::{Ending, Place, Runner};
-use crate::runtime::recorder::Recorder;
-use crate::runtime::resolved::Resolved;
 use crate::runtime::script::{Answer, Given};
-use crate::runtime::step_recorder::{StepRecorder, TaskDetails};
-use crate::runtime::{Fault, Status};
+use crate::runtime::{Fault, Recorder, Resolved, Status, StepRecorder, TaskDetails};
 
 /// The work of a step or a call that is not walked.
 pub(super) struct Request<'r> {

@@ -13,11 +13,8 @@ use super::jobs::{Decision, decide};
 use super::results::{Request, answer};
 use super::scope::{Members, Scope, Traced, to_map, word};
 use super::{Ending, Place, Runner, pass};
-use crate::runtime::recorder::Recorder;
-use crate::runtime::resolved::Resolved;
 use crate::runtime::script::Answer;
-use crate::runtime::step_recorder::StepRecorder;
-use crate::runtime::{Fault, Level, Status};
+use crate::runtime::{Fault, Level, Recorder, Resolved, Status, StepRecorder};
 
 /// The environment variables of a leg.
 #[derive(Clone)]

@@ -6,12 +6,11 @@ use flowexpr::{Context, Data, Error, ErrorKind, Limits};
 use super::GithubPlan;
 use super::definition::Workflow;
 use super::event::with_defaults;
-use crate::document::tree::entries;
+use crate::document::entries;
 use crate::formats::github::triggers::{Event, Trigger, is_pull_request};
 use crate::formats::github::values::{member, text_at};
-use crate::runtime::WhatIf;
-use crate::runtime::budget::Budget;
 use crate::runtime::script::{Address, Simulator};
+use crate::runtime::{Budget, WhatIf};
 
 const USUAL_BRANCH: &str = "main";
 

@@ -10,7 +10,7 @@ use super::compile::{Action, Chosen, CompiledCase, CompiledList, CompiledStep};
 use super::outputs;
 use super::schedule::{Pick, Schedule};
 
-use crate::document::tree::entries;
+use crate::document::entries;
 use crate::runtime::{
     Fault, Field, Recorder, Resolved, RunFailure, Status, StepRecorder, TaskDetails,
 };

@@ -18,10 +18,9 @@ use self::list::{ListRun, StepPath};
 use self::outputs::STEP_SCHEMA_ERROR;
 use super::model::{StepList, input_schema};
 use super::settings::output_mismatch;
-use crate::document::tree::{Node, extended, key_path};
-use crate::document::{Document, Site};
-use crate::runtime::plan::{ContextLayout, Declared, Plan, Planner, data_at};
-use crate::runtime::{Fault, Recorder, Start};
+use crate::document::{Document, Node, Site, extended, key_path};
+use crate::runtime::plan::data_at;
+use crate::runtime::{ContextLayout, Declared, Fault, Plan, Planner, Recorder, Start};
 
 struct LwirPlan {
     /// The value of the root `workflow`: the document, with some of its metadata repeated at the top.

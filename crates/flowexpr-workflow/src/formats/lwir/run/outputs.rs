@@ -2,7 +2,7 @@
 
 use flowexpr::Data;
 
-use crate::document::tree::extended;
+use crate::document::extended;
 use crate::formats::lwir::schema::Tester;
 use crate::runtime::{Fault, Recorder};
 

@@ -12,9 +12,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use super::compile::CompiledParallel;
 use super::list::{ListRun, Visit, report_unvisited};
 use super::outputs;
-use crate::runtime::resolved::Resolved;
-use crate::runtime::step_recorder::RunFailure;
-use crate::runtime::{Fault, Status};
+use crate::runtime::{Fault, Resolved, RunFailure, Status};
 
 /// These are the characters that JavaScript's `encodeURIComponent` encodes.
 const ENCODED: &AsciiSet = &NON_ALPHANUMERIC

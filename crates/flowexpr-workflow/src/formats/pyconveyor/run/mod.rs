@@ -16,8 +16,7 @@ use self::objects::Models;
 use self::steps::StepContext;
 use self::variables::{OtherForms, expanded, holds_variable};
 use super::model::{OnError, Pipeline};
-use crate::document::Site;
-use crate::document::tree::{Node, key_path};
+use crate::document::{Node, Site, key_path};
 use crate::profile::Profile;
 use crate::runtime::{
     ContextLayout, Fault, Plan, Planner, Recorder, Resolved, RunFailure, Start, Status,
