@@ -1,6 +1,6 @@
 """The JavaScript package beside its peers under Node and Bun, on objects, and its memory and size."""
 
-import gzip
+import json
 import subprocess
 from collections.abc import Iterator
 
@@ -21,8 +21,7 @@ def run(words: list[str]) -> Iterator[Row]:
     build()
     for runtime in ["node", str(PACKAGE / "node_modules/.bin/bun")]:
         yield from map(parse, tools.output_of(runtime, FOLDER / "measure.js", data.FOLDER, *words).splitlines())
-    for name, folder, limit in [("flowexpr/lite", "lite", 250), ("flowexpr", "full", None)]:
-        files = [PACKAGE / "dist" / folder / file for file in ["flowexpr.wasm", "web.js"]]
-        if selected(words, "Size, gzipped", name):
-            size = sum(len(gzip.compress(file.read_bytes())) for file in files) / 1000
-            yield Budget("Size, gzipped", name, size, limit, "KB")
+    for entry in map(json.loads, tools.output_of("node", PACKAGE / "scripts/sizes.js").splitlines()):
+        if selected(words, "Size, gzipped", entry["name"]):
+            yield Budget("Size, gzipped", entry["name"], entry["bundled"], entry["limit"], "KB")
+            yield Budget("Size, gzipped", entry["name"] + ", bare", entry["bare"], None, "KB")

@@ -7,6 +7,7 @@ import { fileURLToPath } from "node:url";
 import { deflateRawSync } from "node:zlib";
 
 import { build } from "esbuild";
+import * as lzma from "lzma1";
 
 import { withProbe } from "./probe.js";
 
@@ -20,17 +21,13 @@ if (compiled !== undefined) {
   const wasm = withProbe(readFileSync(compiled), stamp);
   mkdirSync(dist(""), { recursive: true });
   writeFileSync(dist("flowexpr.wasm"), wasm);
-  writeFileSync(dist("deflated.js"), `export default "${deflateRawSync(wasm, { level: 9 }).toString("base64")}";\n`);
+  const literal = (bytes) => JSON.stringify(Buffer.from(bytes).toString("base64"));
+  writeFileSync(dist("deflate.cjs"), `module.exports = ${literal(deflateRawSync(wasm, { level: 9 }))};\n`);
+  writeFileSync(
+    dist("packed.js"),
+    `export const size = ${wasm.length}, compressed = ${literal(lzma.compress(wasm, 8))};\n`,
+  );
 }
-
-/** Leaves the files beside a bundle out of it, but for `deflated.js` in CommonJS, which cannot import it. */
-const siblings = (format) => ({
-  name: "siblings",
-  setup: (hooks) =>
-    hooks.onResolve({ filter: /^\.\/(deflated\.js|flowexpr\.wasm)$/ }, ({ path }) =>
-      format === "esm" ? { path, external: true } : { path: dist(path) },
-    ),
-});
 
 function bundle(file, loader, format, options = {}) {
   return build({
@@ -42,7 +39,7 @@ function bundle(file, loader, format, options = {}) {
     target: "es2022",
     conditions: [`loader-${loader}`],
     define: { STAMP: JSON.stringify(stamp) },
-    plugins: [siblings(format)],
+    external: ["./deflate.cjs", "./packed.js", "./flowexpr.wasm"],
     // A page may load these as they are.
     minify: loader !== "node",
     logLevel: "warning",

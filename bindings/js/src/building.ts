@@ -40,6 +40,7 @@ function callFilter(index: number, count: number): Kind {
 }
 
 export const building = {
+  parseNumber: (text: number, length: number) => Number(textAt(text, length)),
   pushConstant: (kind: Kind) => push(kind === Kind.Null ? null : kind === Kind.Absent ? undefined : kind === Kind.True),
   pushNumber: push,
   pushText: (text: number, length: number) => push(textAt(text, length)),

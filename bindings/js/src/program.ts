@@ -97,7 +97,7 @@ function budgetOf(options: RunOptions | undefined, dialect: CompileOptions["dial
   if (fuel === undefined || fuel === null) return -1;
   if (Number.isInteger(fuel) && fuel >= 0) return fuel;
   // What else counts as a budget, and how a bad one fails, depends on the dialect.
-  return command("budget", dialect ?? "flow", fuel) as number;
+  return command("budget", dialect ?? null, fuel) as number;
 }
 
 /** @internal A program's frame, and the arguments that compile it, again if need be, whatever has become of these. */

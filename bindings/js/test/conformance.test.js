@@ -6,7 +6,10 @@ import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 
 import * as full from "flowexpr";
+import * as algal from "flowexpr/algal";
+import * as flow from "flowexpr/flow";
 import * as lite from "flowexpr/lite";
+import * as lwir from "flowexpr/lwir";
 
 const root = new URL("../../../", import.meta.url);
 const folder = new URL("crates/flowexpr-testkit/conformance/", root);
@@ -75,19 +78,23 @@ for (const name of readdirSync(folder).filter((name) => name.endsWith(".jsonl"))
       for (const { request, text, native } of cases) compare(request, respond(full, request, text), native);
     });
 
-    test(`${name} in flowexpr/lite, but for what it refuses to compile`, () => {
-      let ran = 0;
-      for (const { request, text, native } of cases) {
-        const response = respond(lite, request, text);
-        if (/this build of flowexpr has no/.test(response.error?.message)) {
-          assert.equal(response.error.phase, "check", request.id);
-          continue;
+    for (const [entry, api] of Object.entries({ lite, flow, lwir, algal })) {
+      const own = cases.filter(({ request }) => entry === "lite" || (request.dialect ?? "flow").startsWith(entry));
+      if (own.length === 0) continue;
+      test(`${name} in flowexpr/${entry}, but for what it refuses to compile`, () => {
+        let ran = 0;
+        for (const { request, text, native } of own) {
+          const response = respond(api, request, text);
+          if (/this build of flowexpr has no/.test(response.error?.message)) {
+            assert.equal(response.error.phase, "check", request.id);
+            continue;
+          }
+          compare(request, response, native);
+          ran++;
         }
-        compare(request, response, native);
-        ran++;
-      }
-      assert(ran > cases.length / 2);
-    });
+        assert(ran > own.length / 2);
+      });
+    }
   }
 
   if (/^(algal|lwir)/.test(name)) {

@@ -16,7 +16,6 @@ import {
   preview,
   Workflow,
 } from "flowexpr";
-import * as lite from "flowexpr/lite";
 
 function errorOf(work) {
   try {
@@ -201,14 +200,4 @@ test("a run calls filters, masks its report and can fail", () => {
   assert.equal(evaluate("inputs.to", run.context()), "Ada");
   assert.equal(run.report().steps[0].explanations.length, 1);
   assert.doesNotMatch(JSON.stringify(run.report()), /hunter2/);
-});
-
-test("flowexpr/lite refuses what it lacks when it compiles", () => {
-  for (const [source, lack] of [
-    ["text | matches(pattern)", "patterns"],
-    ["at | in_zone(zone)", "time zones"],
-  ]) {
-    assert.throws(() => lite.compile(source), { phase: "check", message: new RegExp(`has no ${lack}`) });
-  }
-  assert.equal(lite.check, undefined);
 });

@@ -62,8 +62,8 @@ pub use scenario::{
 #[doc(hidden)]
 pub mod internals {
     pub use crate::document::text::{LineIndex, without_bom};
-    pub use crate::document::utf16::Utf16Index;
     pub use crate::formats::detect::{check_as, check_bytes, decode_workflow};
     pub use crate::formats::profile_file::parse_profile;
     pub use crate::ide::preview::{Preview, PreviewRun};
+    pub use flowexpr::internals::Utf16Index;
 }

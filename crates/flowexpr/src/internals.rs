@@ -11,9 +11,11 @@ pub use crate::analysis::passthrough::Passthrough;
 pub use crate::analysis::pieces::Piece;
 pub use crate::analysis::references::Reference;
 pub use crate::api::sharing::SharedStrings;
-pub use crate::base::features::HAS_FLOW;
+pub use crate::base::features::{HAS_DECLARED_TYPES, HAS_FLOW, IS_TINY, LEFT_OUT};
+pub use crate::base::float::set_float_parser;
 pub use crate::base::interrupt::is_interrupted;
 pub use crate::base::suggest;
+pub use crate::base::utf16::{Utf16Index, without_bom};
 #[cfg(feature = "github")]
 pub use crate::dialects::github::for_formats as github;
 pub use crate::ir::view::ExprView;

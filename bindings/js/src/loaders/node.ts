@@ -2,8 +2,8 @@
 
 import { inflateRawSync } from "node:zlib";
 
-import deflated from "./deflated.js";
+import compressed from "./deflate.cjs";
 
 export function loadModule(): WebAssembly.Module {
-  return new WebAssembly.Module(inflateRawSync(Buffer.from(deflated, "base64"), { chunkSize: 1 << 20 }));
+  return new WebAssembly.Module(inflateRawSync(Buffer.from(compressed, "base64"), { chunkSize: 1 << 20 }));
 }

@@ -1,13 +1,10 @@
 // Fetching the module would need a top-level `await` and a file beside the script, and bundlers agree on neither.
-// It is deflated first because a server compresses plain base64 badly. Browsers can only inflate asynchronously.
+// It is compressed first, because a server compresses plain base64 badly. A browser's own decoders are asynchronous.
+// One for LZMA is smaller than one for deflate, and saves a fifth of the download.
 
-import { inflateSync } from "fflate";
-
-import deflated from "./deflated.js";
+import { decompress } from "./lzma.js";
+import { compressed, size } from "./packed.js";
 
 export function loadModule(): WebAssembly.Module {
-  const text = atob(deflated);
-  const bytes = new Uint8Array(text.length);
-  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
-  return new WebAssembly.Module(inflateSync(bytes) as Uint8Array<ArrayBuffer>);
+  return new WebAssembly.Module(decompress(atob(compressed), size));
 }

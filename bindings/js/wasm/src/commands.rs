@@ -2,9 +2,11 @@
 
 use std::rc::Rc;
 
-use flowexpr::{Data, Dialect, Error, ErrorKind, Input, Phase, Type, Value};
+use flowexpr::internals::{HAS_DECLARED_TYPES, IS_TINY, set_float_parser};
+use flowexpr::{Data, Error, ErrorKind, Input, Phase, Type, Value};
 
 use crate::diagnostics::{fail, render};
+use crate::entry::{self, HAS_EVERY_DIALECT, left_out};
 use crate::glue::{self, Handle};
 use crate::held::Held;
 use crate::read::Reader;
@@ -13,6 +15,10 @@ use crate::{Status, contexts, pack, program, replies};
 /// Takes the handle of an array of `count` arguments, with the command's name after them.
 #[unsafe(no_mangle)]
 extern "C" fn command(array: Handle, count: usize) -> Status {
+    // Nothing can run before a command has compiled it.
+    if IS_TINY {
+        set_float_parser(entry::parse_float);
+    }
     let arguments = Arguments { array, count };
     let reply = |name: String| {
         // A report only shows values, and one that cannot be shown exactly must not hide all the others.
@@ -31,6 +37,8 @@ fn perform(name: &str, arguments: &Arguments) -> Result<Data, Error> {
     match name {
         "compile" => program::compile(arguments),
         "reads" => Ok(program::reads(&arguments.held(0))),
+        "resultType" | "convert" if !HAS_DECLARED_TYPES => Err(left_out("types")),
+        "explain" if !HAS_EVERY_DIALECT => Err(left_out("explanations")),
         "resultType" => Ok(program::result_type(&arguments.held(0))),
         "warnings" => Ok(program::warnings(&arguments.held(0))),
         "explain" => program::explain(arguments),
@@ -61,14 +69,16 @@ fn perform(name: &str, arguments: &Arguments) -> Result<Data, Error> {
         .map(|hash| hash.as_str().into()),
         #[cfg(feature = "full")]
         _ => crate::workflow::perform(name, arguments),
-        #[cfg(not(feature = "full"))]
+        #[cfg(all(feature = "flow", not(feature = "full")))]
+        _ => crate::editor::perform(name, arguments),
+        #[cfg(not(feature = "flow"))]
         _ => unreachable!("the glue names a command"),
     }
 }
 
 /// Reads what was given as the `fuel` of a run in some dialect.
 fn budget(arguments: &Arguments) -> Result<Data, Error> {
-    let dialect: Dialect = arguments.text(0, "the dialect")?.parse()?;
+    let dialect = entry::dialect(&arguments.copy(0)?)?;
     let fuel = dialect.budget(&arguments.copy(1).unwrap_or_default());
     fuel.map(|fuel| Data::Float(fuel as f64))
         .ok_or_else(|| wrong("`fuel`", "a whole number, 0 or more"))

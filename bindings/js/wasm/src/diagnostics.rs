@@ -2,8 +2,9 @@
 
 use flowexpr::{Data, Diagnostic, Error, Severity, ToValue};
 
-use crate::Status;
+use crate::entry::{HAS_EVERY_DIALECT, direction};
 use crate::write::Push;
+use crate::{Status, excerpt};
 
 /// `json`, with each `span` in it counted in the units of `source`'s JavaScript string.
 pub fn in_units(json: &Data, source: &str) -> Data {
@@ -36,7 +37,10 @@ pub fn located(json: &Data, diagnostic: &Diagnostic) -> Data {
 }
 
 pub fn facts(error: &Error) -> Data {
-    let own = located(&error.to_json(), error.diagnostic());
+    let mut own = located(&error.to_json(), error.diagnostic());
+    if let Some(help) = direction(error.message()) {
+        own = with(&own, "help", Data::list([help.into()]));
+    }
     // In a template, each of the others may lie in a string of its own.
     if error.others().is_empty() {
         own
@@ -94,7 +98,12 @@ pub fn render(facts: &Data) -> Data {
             bytes(source, start as usize)..bytes(source, end as usize),
         );
     }
-    diagnostic.render(None, false).as_str().into()
+    let drawn = if HAS_EVERY_DIALECT {
+        diagnostic.render(None, false)
+    } else {
+        excerpt::render(&diagnostic)
+    };
+    drawn.as_str().into()
 }
 
 /// The offset in bytes that lies `units` into `text`.

@@ -1,7 +1,9 @@
 //! JavaScript's functions become extension filters. The glue keeps the functions, so the collector sees them.
 
+use flowexpr::internals::HAS_DECLARED_TYPES;
 use flowexpr::{Data, Error, ErrorKind, Filter, Type, Value};
 
+use crate::entry::left_out;
 use crate::glue::{self, Kind};
 use crate::read::Reader;
 use crate::write::Push;
@@ -19,6 +21,9 @@ pub fn filters(signatures: &Data) -> Result<Vec<Filter>, Error> {
 }
 
 fn filter(index: usize, signature: &Data) -> Result<Filter, Error> {
+    if !HAS_DECLARED_TYPES {
+        return Err(left_out("filters"));
+    }
     let parts = if let Data::List(parts) = signature {
         &parts[..]
     } else {

@@ -114,6 +114,8 @@ unsafe extern "C" {
     pub safe fn keyName(id: usize) -> Answer;
     pub safe fn describe(unusable: Handle) -> Answer;
     pub safe fn same(one: Handle, other: Handle) -> bool;
+    /// What `Number` gives for the text.
+    pub safe fn parseNumber(text: *const u8, length: usize) -> f64;
     /// The length of a `Uint8Array`, or -1.
     pub safe fn byteLength(unusable: Handle) -> isize;
     pub fn copyBytes(unusable: Handle, to: *mut u8, length: usize);

@@ -9,8 +9,10 @@ mod algal;
 mod commands;
 mod contexts;
 mod diagnostics;
-#[cfg(feature = "full")]
+#[cfg(feature = "flow")]
 mod editor;
+mod entry;
+mod excerpt;
 mod filters;
 mod glue;
 mod heap;

@@ -10,7 +10,7 @@ use crate::read::Kept;
 const NULL: u8 = 0;
 const BOOL: u8 = 1;
 const INT: u8 = 2;
-const BIG_INT: u8 = 3;
+const UNSIGNED_INT: u8 = 3;
 const FLOAT: u8 = 4;
 const TEXT: u8 = 5;
 const TIMESTAMP: u8 = 6;
@@ -23,6 +23,8 @@ const AGAIN: u8 = 11;
 /// A map, followed by a map of its unlisted members.
 const RECORD: u8 = 12;
 const OPAQUE: u8 = 13;
+/// An integer beyond 64 bits, of which only the nearest float is known.
+const ROUNDED_INT: u8 = 14;
 
 pub fn pack(data: &Data) -> Vec<u8> {
     let mut packer = Packer::default();
@@ -76,7 +78,10 @@ impl Packer {
             Data::Null => self.put(NULL, &[]),
             Data::Bool(bool) => self.put(BOOL, &[u8::from(*bool)]),
             Data::Int(int) => self.put(INT, &int.to_le_bytes()),
-            Data::BigInt(int) => self.text(BIG_INT, &digits(*int)),
+            Data::BigInt(int) => match int.to_u64() {
+                Ok(exact) => self.put(UNSIGNED_INT, &exact.to_le_bytes()),
+                Err(_) => self.put(ROUNDED_INT, &int.to_f64().to_le_bytes()),
+            },
             Data::Float(float) => self.put(FLOAT, &float.to_le_bytes()),
             Data::Str(text) => self.text(TEXT, text),
             Data::Timestamp(instant) => self.text(TIMESTAMP, &instant.to_string()),
@@ -115,15 +120,6 @@ impl Packer {
     }
 }
 
-/// Digits that parse as `int`. Beyond 64 bits only the nearest float is known, which may itself be an `i64`.
-fn digits(int: BigInt) -> String {
-    match int.to_u64() {
-        Ok(exact) => exact.to_string(),
-        Err(_) if int.to_f64() == i64::MIN as f64 => (i128::from(i64::MIN) - 1).to_string(),
-        Err(_) => format!("{:.0}", int.to_f64()),
-    }
-}
-
 struct Unpacker<'b> {
     bytes: &'b [u8],
     shared: Vec<Data>,
@@ -157,7 +153,8 @@ impl<'b> Unpacker<'b> {
             [NULL] => Data::Null,
             [BOOL] => Data::Bool(self.take()? == [1]),
             [INT] => Data::Int(i64::from_le_bytes(self.take()?)),
-            [BIG_INT] => Data::BigInt(BigInt::parse(self.text()?)?),
+            [UNSIGNED_INT] => u64::from_le_bytes(self.take()?).into(),
+            [ROUNDED_INT] => Data::BigInt(BigInt::inexact(f64::from_le_bytes(self.take()?))),
             [FLOAT] => Data::Float(f64::from_le_bytes(self.take()?)),
             [TEXT] => self.text()?.into(),
             [TIMESTAMP] => Data::Timestamp(self.text()?.parse().ok()?),

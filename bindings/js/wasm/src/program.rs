@@ -9,7 +9,7 @@ use crate::glue::{self, Handle, Kind, SLOT};
 use crate::held::Held;
 use crate::read::Reader;
 use crate::write::{Push, push_text};
-use crate::{Status, json_size};
+use crate::{Status, entry, json_size};
 
 pub struct Compiled {
     program: Program,
@@ -138,7 +138,7 @@ pub fn compile(arguments: &Arguments) -> Result<Data, Error> {
 fn compiled(arguments: &Arguments) -> Result<Compiled, Error> {
     let mode = arguments.text(1, "the mode")?.parse()?;
     let options = arguments.copy(2)?;
-    let engine = Engine::from_options(&options)?;
+    let engine = entry::engine(&options)?;
     let limits = engine.dialect().limits().with_options_for(
         engine.dialect(),
         options.get("limits").unwrap_or(&Data::Null),

@@ -8,7 +8,6 @@ pub(crate) mod read;
 pub(crate) mod site;
 pub(crate) mod text;
 pub(crate) mod tree;
-pub(crate) mod utf16;
 pub(crate) mod write;
 
 use std::ops::Range;

@@ -1,5 +1,6 @@
 //! From a file's bytes to its text, and from an offset in that text to a line and column.
 
+pub use flowexpr::internals::without_bom;
 use std::borrow::Cow;
 use std::fmt;
 
@@ -115,9 +116,4 @@ impl LineIndex {
     pub fn line_start(&self, line: usize) -> Option<usize> {
         self.starts.get(line.checked_sub(1)?).copied()
     }
-}
-
-/// `text` without the byte order mark that it may start with. Every span in this crate counts from there.
-pub fn without_bom(text: &str) -> &str {
-    text.strip_prefix('\u{feff}').unwrap_or(text)
 }

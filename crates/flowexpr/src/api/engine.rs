@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicU64;
 use crate::analysis::projection::ReadPaths;
 use crate::analysis::references::{Reference, references};
 use crate::analysis::typing::{self, Typing};
+use crate::base::features::HAS_DECLARED_TYPES;
 use crate::base::limits::Limits;
 use crate::base::mode::Mode;
 use crate::dialects::Dialect;
@@ -293,6 +294,9 @@ impl Engine {
         mode: Mode,
         compiler: &mut Compiler<'_>,
     ) -> Result<Expr, Error> {
+        if !HAS_DECLARED_TYPES {
+            return Ok(root);
+        }
         let typing = self.dialect.language().typing();
         if let Some(returns) = &self.settings.returns {
             root = declare::returning(root, returns, typing);

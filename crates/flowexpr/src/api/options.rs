@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use super::engine::Engine;
+use crate::base::features::{HAS_DECLARED_TYPES, LEFT_OUT};
 use crate::base::key_path::{KeyPath, Segment};
 use crate::base::limits::Limits;
 use crate::base::mode::Mode;
@@ -26,7 +27,8 @@ impl FromStr for KeyPath {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let examples = r#"`inputs.token`, `rows[*].key` or `headers["X Key"]`"#;
-        Self::parse(text)
+        let unquote = |literal: &str| Some(Data::from_json(literal).ok()?.as_str()?.to_owned());
+        Self::parse(text, unquote)
             .ok_or_else(|| malformed(&format!("{} is not a path such as {examples}", quote(text))))
     }
 }
@@ -171,6 +173,9 @@ fn map<'a>(value: &'a Data, otherwise: &str) -> Result<&'a DataMap, Error> {
 
 /// Reads a declared type. An error's path starts with `name`, which tells which of the types is at fault.
 fn named_type(name: &str, declared: &Data) -> Result<Type, Error> {
+    if !HAS_DECLARED_TYPES {
+        return Err(Error::argument(format!("{LEFT_OUT} declared types")).in_phase(Phase::Check));
+    }
     Type::new(declared).map_err(|mut error| {
         error.diagnostic_mut().path.0.insert(0, Segment::key(name));
         error

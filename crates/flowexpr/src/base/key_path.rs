@@ -42,9 +42,11 @@ impl fmt::Display for KeyPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (position, segment) in self.0.iter().enumerate() {
             match segment {
-                Segment::Key(key) if !is_plain(key) => {
-                    write!(f, "[{}]", serde_json::Value::from(key.as_str()))?
-                }
+                Segment::Key(key) if !is_plain(key) => write!(
+                    f,
+                    "[{}]",
+                    serde_json::to_string(key).map_err(|_| fmt::Error)?
+                )?,
                 Segment::Key(key) if position == 0 => f.write_str(key)?,
                 Segment::Key(key) => write!(f, ".{key}")?,
                 Segment::Index(index) => write!(f, "[{index}]")?,
@@ -61,8 +63,9 @@ impl KeyPath {
     pub fn join(&self, rest: &[Segment]) -> Self {
         Self([&self.0, rest].concat())
     }
-    /// Parses a path as it is displayed, and accepts `.*` for `[*]`.
-    pub(crate) fn parse(text: &str) -> Option<Self> {
+
+    /// Parses a path as it is displayed, and accepts `.*` for `[*]`. `unquote` reads a JSON string.
+    pub(crate) fn parse(text: &str, unquote: fn(&str) -> Option<String>) -> Option<Self> {
         let dotted = if text.starts_with('[') {
             text.to_owned()
         } else {
@@ -71,7 +74,7 @@ impl KeyPath {
         let mut rest = dotted.as_str();
         let mut segments = Vec::new();
         while !rest.is_empty() {
-            let (segment, after) = first_segment(rest)?;
+            let (segment, after) = first_segment(rest, unquote)?;
             segments.push(segment);
             rest = after;
         }
@@ -80,7 +83,7 @@ impl KeyPath {
 }
 
 /// Splits `text`, which starts with `.` or `[`, into its first segment and the rest.
-fn first_segment(text: &str) -> Option<(Segment, &str)> {
+fn first_segment(text: &str, unquote: fn(&str) -> Option<String>) -> Option<(Segment, &str)> {
     if let Some(text) = text.strip_prefix('.') {
         let (key, rest) = text.split_at(text.find(['.', '[']).unwrap_or(text.len()));
         return if key == "*" {
@@ -91,11 +94,14 @@ fn first_segment(text: &str) -> Option<(Segment, &str)> {
     }
     let inside = text.strip_prefix('[')?;
     if inside.starts_with('"') {
-        let mut strings = serde_json::Deserializer::from_str(inside).into_iter();
-        return Some((
-            Segment::Key(strings.next()?.ok()?),
-            inside[strings.byte_offset()..].strip_prefix(']')?,
-        ));
+        let mut is_escaped = true;
+        let end = inside.find(|character| {
+            let closes = character == '"' && !is_escaped;
+            is_escaped = character == '\\' && !is_escaped;
+            closes
+        })?;
+        let (literal, rest) = inside.split_at(end + 1);
+        return Some((Segment::Key(unquote(literal)?), rest.strip_prefix(']')?));
     }
     let (index, rest) = inside.split_once(']')?;
     Some((

@@ -8,6 +8,7 @@ use std::fmt;
 use super::Link;
 use super::call::{Call, Rescue};
 use super::portable::Portable;
+use crate::base::features::{HAS_DOCS, IS_TINY};
 use crate::error::{Error, ErrorKind};
 use crate::runtime::{Evaluated, Machine};
 use crate::value::meter::Meter;
@@ -418,18 +419,22 @@ impl Function {
     }
 
     pub(crate) const fn described(self, doc: &'static str) -> Self {
-        Self { doc, ..self }
+        if HAS_DOCS { Self { doc, ..self } } else { self }
     }
 
     pub(crate) const fn noted(self, note: &'static str) -> Self {
-        Self { note, ..self }
+        if IS_TINY { self } else { Self { note, ..self } }
     }
 
     /// Sets its [example](Self::example).
     pub(crate) const fn shown_by(self, source: &'static str, result: &'static str) -> Self {
-        Self {
-            example: (source, result),
-            ..self
+        if HAS_DOCS {
+            Self {
+                example: (source, result),
+                ..self
+            }
+        } else {
+            self
         }
     }
 

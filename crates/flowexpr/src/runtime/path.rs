@@ -2,6 +2,7 @@
 //! that meet a missing key.
 
 use super::{Done, Evaluated, Machine, Stuck};
+use crate::base::features::HAS_DECLARED_TYPES;
 use crate::error::Error;
 use crate::ir::{DeclaredType, Expr, Path, prices};
 use crate::value::{AnyRef, DataRef, FAVOURS_SPEED, Projection, Value, with_data_ref};
@@ -46,7 +47,7 @@ impl<'a> Machine<'a> {
 
     #[inline(never)]
     pub(super) fn path(&mut self, path: &'a Path, out: &mut Value<'a>) -> Done {
-        if let Some(declared) = &path.declared {
+        if HAS_DECLARED_TYPES && let Some(declared) = &path.declared {
             *out = self.declared_path(path, declared)?;
             return Ok(());
         }

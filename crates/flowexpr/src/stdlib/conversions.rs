@@ -2,6 +2,7 @@
 
 use super::json::{extract_json, from_json};
 use super::numbers::to_int;
+use crate::base::float::parse_float;
 use crate::error::Error;
 use crate::ir::function::{DataFlow, Function, Intrinsic};
 use crate::ir::portable::Portable;
@@ -119,8 +120,8 @@ fn float<'a>(m: &mut Machine<'a>, &input: &Value<'a>) -> Evaluated<'a> {
             .iter()
             .position(|&byte| byte == b'.')
             .is_none_or(|point| is_digit(point + 1));
-    match text.parse() {
-        Ok(float) if is_literal => Ok(finite(float)?),
+    match parse_float(text) {
+        Some(float) if is_literal => Ok(finite(float)?),
         _ => Err(Error::argument("the string is not a number").into()),
     }
 }

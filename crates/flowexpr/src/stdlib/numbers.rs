@@ -2,6 +2,7 @@
 
 use super::arithmetic::on_sign;
 use super::order;
+use crate::base::float::parse_float;
 use crate::error::Error;
 use crate::ir::function::{Function, Intrinsic, TextEffect};
 use crate::ir::portable::Portable;
@@ -31,7 +32,7 @@ pub(super) const FILTERS: &[Function] = &[
             None => {
                 let input = input.aside();
                 let text = m.scratch.write(|out| Ok(write_rounded(input, *digits, out)?))?;
-                Ok(finite(m.scan(text)?.parse().unwrap_or(f64::INFINITY))?)
+                Ok(finite(parse_float(m.scan(text)?).unwrap_or(f64::INFINITY))?)
             }
         },
         _ => Ok(to_int(input, |fraction| i64::from(fraction >= 0.5) - i64::from(fraction <= -0.5))?),

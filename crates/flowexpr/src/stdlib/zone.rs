@@ -6,6 +6,7 @@ use std::sync::{LazyLock, OnceLock};
 use jiff::civil::DateTime;
 use jiff::tz::{AmbiguousOffset, Offset, TimeZone, TimeZoneDatabase};
 
+use crate::base::features::LEFT_OUT;
 use crate::error::{Error, ErrorKind};
 use crate::ir::Link;
 use crate::value::meter::Meter;
@@ -43,7 +44,7 @@ pub(super) fn require<const POSITION: usize>(
     }
     Err(Error::new(
         ErrorKind::UnknownFunction,
-        "this build of flowexpr has no time zones",
+        format!("{LEFT_OUT} time zones"),
     ))
 }
 

@@ -6,6 +6,7 @@
 use serde_json::Value as Json;
 
 use super::{Data, Key, Node, ToValue, Value};
+use crate::base::features::IS_TINY;
 
 /// Whether loops are compiled for each form of data. In WebAssembly their size matters more.
 pub(crate) const FAVOURS_SPEED: bool = !cfg!(target_family = "wasm");
@@ -255,6 +256,7 @@ impl<'a> AnyRef<'a> {
         match self {
             Self::Packed(node) => node.to_value(),
             Self::Stored(data) => data.to_value(),
+            Self::Json(_) if IS_TINY => unreachable!("a tiny build reads no `serde_json` values"),
             Self::Json(json) => json.to_value(),
             Self::Value(value) => value,
         }

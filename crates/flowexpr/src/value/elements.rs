@@ -10,7 +10,7 @@ use super::{AnyRef, Data, HostList, Node, ToValue, Value};
 macro_rules! with_values {
     ($list:expr, |$values:pat_param| $work:expr) => {
         match $list.elements() {
-            $crate::value::Elements::Stored(items) => {
+            $crate::value::Elements::Stored(items) if !$crate::base::features::IS_TINY => {
                 let $values = items.map($crate::value::ToValue::to_value);
                 $work
             }
@@ -18,7 +18,7 @@ macro_rules! with_values {
                 let $values = items.map($crate::value::ToValue::to_value);
                 $work
             }
-            $crate::value::Elements::Built(items) => {
+            $crate::value::Elements::Built(items) if !$crate::base::features::IS_TINY => {
                 let $values = items.copied();
                 $work
             }
@@ -35,7 +35,7 @@ pub(crate) use with_values;
 macro_rules! with_data_refs {
     ($list:expr, |$refs:pat_param| $work:expr) => {
         match $list.elements() {
-            $crate::value::Elements::Stored($refs) => $work,
+            $crate::value::Elements::Stored($refs) if !$crate::base::features::IS_TINY => $work,
             $crate::value::Elements::Packed($refs) if $crate::value::FAVOURS_SPEED => $work,
             $crate::value::Elements::Json($refs) if $crate::value::FAVOURS_SPEED => $work,
             $crate::value::Elements::Built(items) if $crate::value::FAVOURS_SPEED => {
@@ -68,7 +68,10 @@ impl<'a> Elements<'a> {
             Self::Built(items) => items.as_slice().get(index).copied(),
             Self::Stored(items) => items.as_slice().get(index).map(ToValue::to_value),
             Self::Packed(items) => items.as_slice().get(index).map(ToValue::to_value),
-            Self::Json(items) => items.as_slice().get(index).map(ToValue::to_value),
+            Self::Json(items) => items
+                .as_slice()
+                .get(index)
+                .map(|item| AnyRef::Json(item).value()),
             Self::Host(host, range) => host.element(range.clone().nth(index)?),
         }
     }

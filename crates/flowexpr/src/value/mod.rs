@@ -14,6 +14,7 @@
 //! The `#[inline]` attributes in this folder are on the evaluator's hot path, where a call would pass a three-word
 //! value through memory. `#[inline(never)]` and `#[cold]` keep rare cases out of those loops.
 
+pub(crate) mod calendar;
 pub(crate) mod case;
 mod context;
 mod data_ref;
@@ -259,7 +260,7 @@ impl fmt::Debug for Value<'_> {
         f.write_str(
             &print::JSON
                 .print(*self)
-                .unwrap_or_else(|error| format!("<{error}>")),
+                .unwrap_or_else(|error| format!("<{}>", error.message())),
         )
     }
 }

@@ -4,6 +4,7 @@
 
 use std::ops::Range;
 
+use crate::base::features::LEFT_OUT;
 use crate::error::{Error, ErrorKind};
 use crate::value::meter::Meter;
 
@@ -21,7 +22,7 @@ impl Pattern {
     pub fn new(_source: &str, _meter: &mut Meter<'_>) -> Result<Self, Error> {
         Err(Error::new(
             ErrorKind::UnknownFunction,
-            "this build of flowexpr has no patterns",
+            format!("{LEFT_OUT} patterns"),
         ))
     }
 

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::num::NonZeroU64;
 
 use super::Value;
+use crate::base::float::parse_float;
 use crate::error::Error;
 
 /// A float holds every integer below this size exactly.
@@ -23,10 +24,7 @@ impl BigInt {
         if !unsigned.bytes().all(|byte| byte.is_ascii_digit()) || digits.parse::<i64>().is_ok() {
             return None;
         }
-        let nearest = digits
-            .parse()
-            .ok()
-            .filter(|nearest: &f64| nearest.is_finite())?;
+        let nearest = parse_float(digits).filter(|nearest: &f64| nearest.is_finite())?;
         Some(Self {
             exact: digits.parse().ok(),
             nearest,
@@ -34,7 +32,8 @@ impl BigInt {
     }
 
     /// Makes an integer whose digits were not kept.
-    pub(super) fn inexact(nearest: f64) -> Self {
+    #[doc(hidden)]
+    pub fn inexact(nearest: f64) -> Self {
         Self {
             exact: None,
             nearest,

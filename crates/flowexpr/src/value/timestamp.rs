@@ -10,6 +10,7 @@ use std::str::FromStr;
 use jiff::SignedDuration;
 use jiff::civil::{Date, DateTime, Time};
 
+use super::calendar::{Clock, SECONDS_PER_DAY, days_since_epoch};
 use crate::error::Error;
 
 const EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
@@ -175,7 +176,7 @@ impl Timestamp {
         let known = |at: usize| ((bytes[at] & 15) * 10 + (bytes[at + 1] & 15)) as i8;
         let year = i16::from(known(0)) * 100 + i16::from(known(2));
         let time = Time::new(known(11), known(14), second, 0).ok()?;
-        let seconds = 86_400 * days_since_epoch(Date::new(year, known(5), known(8)).ok()?)
+        let seconds = SECONDS_PER_DAY * days_since_epoch(Date::new(year, known(5), known(8)).ok()?)
             + 60 * (60 * i64::from(time.hour()) + i64::from(time.minute()) - i64::from(offset))
             + i64::from(second);
         Some(Self {
@@ -185,19 +186,6 @@ impl Timestamp {
             zone: None,
         })
     }
-}
-
-/// Counts the days from 1970 to `date`. It starts each year in March, so that a leap day comes last, and adds 400
-/// years, so that no year is negative.
-#[inline]
-fn days_since_epoch(date: Date) -> i64 {
-    let (year, month) = (
-        (date.year() + 400) as u32 - u32::from(date.month() < 3),
-        (date.month() + 9) as u32 % 12,
-    );
-    let days =
-        365 * year + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + date.day() as u32;
-    i64::from(days) - 865_566
 }
 
 impl FromStr for Timestamp {
@@ -215,7 +203,14 @@ impl FromStr for Timestamp {
 
 impl fmt::Display for Timestamp {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.local())?;
+        Clock(self.seconds + i64::from(self.offset_minutes) * 60).fmt(f)?;
+        if self.nanos > 0 {
+            let (mut fraction, mut digits) = (self.nanos, 9);
+            while fraction % 10 == 0 {
+                (fraction, digits) = (fraction / 10, digits - 1);
+            }
+            write!(f, ".{fraction:0digits$}")?;
+        }
         let minutes = self.offset_minutes.abs();
         match self.offset_minutes {
             0 => f.write_str("Z"),

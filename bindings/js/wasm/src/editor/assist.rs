@@ -1,15 +1,15 @@
-//! These commands give completion and hover.
+//! These commands give completion and hover in a source.
 
-use flowexpr::{Assistant, Completion, Data, Error, Hover, ToValue, Value};
-use flowexpr_workflow::internals::{Preview, check_as, without_bom};
-use flowexpr_workflow::{FileAssistant, ScenarioTarget, Subject};
+use flowexpr::internals::without_bom;
+use flowexpr::{Assistant, Completion, Context, Data, Error, Hover, ToValue, Value};
+#[cfg(feature = "full")]
+use flowexpr_workflow::internals::Preview;
 
 use super::units::Units;
 use super::{engine, problems};
 use crate::commands::{Arguments, wrong};
 use crate::diagnostics::with;
 use crate::read::Reader;
-use crate::workflow::with_file;
 
 pub fn complete(arguments: &Arguments) -> Result<Data, Error> {
     let caret = Caret::of(arguments)?;
@@ -21,44 +21,12 @@ pub fn hover(arguments: &Arguments) -> Result<Data, Error> {
     Ok(caret.hover(assistant(arguments)?.hover(without_bom(&caret.text), caret.offset)))
 }
 
-pub fn complete_file(arguments: &Arguments) -> Result<Data, Error> {
-    let caret = Caret::of(arguments)?;
-    with_file(arguments, |_, dialect, profile| {
-        Ok(caret.completions(
-            &FileAssistant::new(dialect, &profile).complete(without_bom(&caret.text), caret.offset),
-        ))
-    })
-}
-
-/// The scenario follows the workflow's own arguments.
-pub fn complete_scenario(arguments: &Arguments) -> Result<Data, Error> {
-    let caret = Caret::in_text(arguments, arguments.text(4, "the scenario")?)?;
-    with_file(arguments, |workflow, dialect, profile| {
-        let compile = |target: &ScenarioTarget<'_>| {
-            let (workflow, profile) = (workflow.ok()?, profile.with_roots(&target.roots));
-            let dialect = dialect.or_else(|| check_as(&workflow, None, None, &profile).dialect)?;
-            Subject::compile(&workflow, dialect, target.cell, &profile).ok()
-        };
-        let offered =
-            flowexpr_workflow::complete_scenario(without_bom(&caret.text), caret.offset, compile);
-        Ok(caret.completions(&offered))
-    })
-}
-
-pub fn hover_file(arguments: &Arguments) -> Result<Data, Error> {
-    let caret = Caret::of(arguments)?;
-    with_file(arguments, |_, dialect, profile| {
-        Ok(caret.hover(
-            FileAssistant::new(dialect, &profile).hover(without_bom(&caret.text), caret.offset),
-        ))
-    })
-}
-
 /// The problems of a source, without running it.
 pub fn lint(arguments: &Arguments) -> Result<Data, Error> {
     let (text, (engine, mode)) = (arguments.text(0, "the source")?, engine(arguments)?);
     let found = with_sample(arguments, |sample| {
         // A JSON program's faults must be found again in its text, which takes the reader of files.
+        #[cfg(feature = "full")]
         if engine.dialect().has_json_programs() {
             return Preview::lint(&engine, mode, without_bom(&text), sample);
         }
@@ -82,9 +50,9 @@ fn with_sample<T>(arguments: &Arguments, work: impl FnOnce(Value<'_>) -> T) -> R
                 (Value::Bool(true), _) => {
                     work(arguments.held(5).context().borrow().as_data().to_value())
                 }
-                (_, Value::Str(text)) => match Preview::context(without_bom(text)) {
-                    Ok(context) => work(context.as_data().to_value()),
-                    Err(_) => work(Value::Null),
+                (_, Value::Str(text)) => match sample(without_bom(text))? {
+                    Some(context) => work(context.as_data().to_value()),
+                    None => work(Value::Null),
                 },
                 (_, object) => work(object),
             },
@@ -92,19 +60,33 @@ fn with_sample<T>(arguments: &Arguments, work: impl FnOnce(Value<'_>) -> T) -> R
     })
 }
 
+/// A text that cannot be read yet is no sample.
+#[cfg(feature = "full")]
+fn sample(text: &str) -> Result<Option<Context>, Error> {
+    Ok(Preview::context(text).ok())
+}
+
+#[cfg(not(feature = "full"))]
+fn sample(text: &str) -> Result<Option<Context>, Error> {
+    match text.trim_start().chars().next() {
+        None | Some('{') => Ok(Context::from_json(text).ok()),
+        _ => Err(crate::entry::left_out("YAML")),
+    }
+}
+
 /// A place in a text. Its offset is the last argument.
-struct Caret {
-    text: String,
-    offset: usize,
+pub struct Caret {
+    pub text: String,
+    pub offset: usize,
 }
 
 impl Caret {
     /// The place in the text that is the first argument.
-    fn of(arguments: &Arguments) -> Result<Self, Error> {
+    pub fn of(arguments: &Arguments) -> Result<Self, Error> {
         Self::in_text(arguments, arguments.text(0, "the text")?)
     }
 
-    fn in_text(arguments: &Arguments, text: String) -> Result<Self, Error> {
+    pub fn in_text(arguments: &Arguments, text: String) -> Result<Self, Error> {
         let Data::Int(units @ 0..) = arguments.copy(arguments.count() - 1)? else {
             return Err(wrong("the offset", "a whole number, 0 or more"));
         };
@@ -114,7 +96,7 @@ impl Caret {
         })
     }
 
-    fn completions(&self, offered: &[Completion]) -> Data {
+    pub fn completions(&self, offered: &[Completion]) -> Data {
         let units = Units::of(&self.text);
         Data::list(
             offered.iter().map(|completion| {
@@ -123,7 +105,7 @@ impl Caret {
         )
     }
 
-    fn hover(&self, hover: Option<Hover>) -> Data {
+    pub fn hover(&self, hover: Option<Hover>) -> Data {
         hover.map_or(Data::Null, |hover| {
             with(
                 &hover.to_json(),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use flowexpr::Data;
-use flowexpr_workflow::internals::{Utf16Index, without_bom};
+use flowexpr::internals::{Utf16Index, without_bom};
 
 /// The engine's offsets count from after a byte order mark, which the string still has.
 pub struct Units<'t> {

@@ -10,7 +10,7 @@ use flowexpr::internals::{Reference, tree};
 use flowexpr::{
     Assistant, Data, Dialect, Error, ErrorKind, Function, Mode, Program, Value, pyconveyor,
 };
-use unicode_normalization::is_nfkc;
+use unicode_normalization::{IsNormalized, is_nfc, is_nfkc_quick};
 
 use super::check::PipelineChecker;
 use super::fields::{expect, is_python_object, listing, quote, text_of};
@@ -239,7 +239,7 @@ impl<'d> PipelineChecker<'_, 'd> {
         {
             *span = shifted(span, start);
             let key = &source.text[span.clone()];
-            if !key.starts_with('[') && !is_nfkc(key) {
+            if !key.starts_with('[') && is_folded(key) {
                 self.differs_in(
                     source,
                     span.clone(),
@@ -534,4 +534,10 @@ impl<'d> PipelineChecker<'_, 'd> {
                 .help(defined);
         }
     }
+}
+
+/// Whether NFKC changes `name`. The quick check finds each character that has a compatibility form, and without those
+/// NFKC is NFC. So the large table of those forms is not linked.
+fn is_folded(name: &str) -> bool {
+    is_nfkc_quick(name.chars()) == IsNormalized::No || !is_nfc(name)
 }

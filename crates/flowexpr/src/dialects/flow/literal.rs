@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::parser::Parser;
+use crate::base::float::parse_float;
 use crate::base::span::Span;
 use crate::error::Error;
 use crate::ir::Expr;
@@ -146,8 +147,7 @@ impl<'s> Parser<'_, '_, 's> {
             return Err(self.fractional_duration(start, unit));
         } else {
             (
-                text.parse()
-                    .ok()
+                parse_float(text)
                     .filter(|float: &f64| float.is_finite())
                     .map(Data::Float),
                 "a float",

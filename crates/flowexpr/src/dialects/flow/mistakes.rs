@@ -7,6 +7,7 @@ use super::filter_call::{core_filter, usual_name};
 use super::habits::{OPERATORS, advice, is_module};
 use super::parser::{Parser, Precedence};
 use super::tokens::{KEYWORDS, is_name_byte};
+use crate::base::float::parse_float;
 use crate::base::span::Span;
 use crate::base::suggest::{Hint, quote};
 use crate::error::{Error, ErrorKind};
@@ -239,11 +240,7 @@ impl<'s> Parser<'_, '_, 's> {
     /// The error for a duration with a fraction, such as `1.5h`.
     #[cold]
     pub fn fractional_duration(&mut self, start: usize, (unit, millis): (&str, u64)) -> Error {
-        let millis = self
-            .cursor
-            .since(start)
-            .parse()
-            .ok()
+        let millis = parse_float(self.cursor.since(start))
             .and_then(|count: f64| whole(count * millis as f64));
         self.cursor.at += unit.len();
         let message = "a duration is written in whole units";

@@ -1,7 +1,8 @@
 //! Reads the ISO 8601 forms that the function `date` accepts.
 
-use jiff::SignedDuration;
 use jiff::civil::Date;
+
+use crate::value::calendar::{Clock, SECONDS_PER_DAY, days_since_epoch};
 
 /// Parses a date with an optional time, and writes that instant as JavaScript's `toISOString` does.
 pub(super) fn in_utc(text: &str) -> Option<String> {
@@ -17,25 +18,17 @@ pub(super) fn in_utc(text: &str) -> Option<String> {
     if !text.0.is_empty() {
         return None;
     }
-    // The calendar repeats every 400 years, which lets `jiff` reach the year 10000.
-    let shift = year / 400 * 400 - 2000;
     let date = Date::new(
-        (year - shift) as i16,
+        year as i16,
         month.unwrap_or(1) as i8,
         day.unwrap_or(1) as i8,
     )
     .ok()?;
-    let instant = date
-        .at(0, 0, 0, 0)
-        .checked_add(SignedDuration::from_millis(millis))
-        .ok()?;
-    let year = match i64::from(instant.year()) + shift {
-        year @ 0..=9999 => format!("{year:04}"),
-        year => format!("{year:+07}"),
-    };
+    let seconds = days_since_epoch(date) * SECONDS_PER_DAY + millis.div_euclid(1_000);
     Some(format!(
-        "{year}{}Z",
-        instant.strftime("-%m-%dT%H:%M:%S%.3f")
+        "{}.{:03}Z",
+        Clock(seconds),
+        millis.rem_euclid(1_000)
     ))
 }
 

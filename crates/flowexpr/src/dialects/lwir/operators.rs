@@ -1,6 +1,7 @@
 //! Defines logic and comparison. Scalars are coerced as JavaScript does it, but lists and maps never are.
 
 use super::is_space;
+use crate::base::float::parse_float;
 use crate::error::Error;
 use crate::ir::Connective;
 use crate::ir::function::{Function, Intrinsic, Relation};
@@ -107,9 +108,7 @@ fn parse_number(text: &str) -> Option<f64> {
         _ => {
             // Rust also reads `inf` and `nan`, in any case.
             let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
-            return text
-                .parse()
-                .ok()
+            return parse_float(text)
                 .filter(|_| unsigned == "Infinity" || !unsigned.starts_with(char::is_alphabetic));
         }
     };

@@ -6,6 +6,7 @@
 use super::functions::FUNCTIONS;
 use super::operators::{AND, COMPARISONS, OR};
 use super::{INVALID, INVALID_ROOT, check_key, is_space, paths};
+use crate::base::float::parse_float;
 use crate::base::span::Span;
 use crate::base::suggest::{self, Hint};
 use crate::error::{Error, ErrorKind};
@@ -162,12 +163,7 @@ impl<'s> Parser<'_, '_, 's> {
         if self.cursor.peek_at(1).is_ascii_digit() && self.cursor.eat(".") {
             self.cursor.digits();
         }
-        let float = self
-            .cursor
-            .since(start)
-            .parse()
-            .ok()
-            .filter(|float: &f64| float.is_finite());
+        let float = parse_float(self.cursor.since(start)).filter(|float: &f64| float.is_finite());
         float.map(Data::Float).ok_or_else(|| {
             Error::overflow("the number is too large")
                 .with_code(INVALID)

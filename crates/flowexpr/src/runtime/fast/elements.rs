@@ -3,6 +3,7 @@
 //! If the argument has a guard, that scans the elements without binding them. The plain tree takes over at the first
 //! element on which the guard gives up.
 
+use crate::base::features::HAS_SHORTCUTS;
 use crate::error::Error;
 use crate::ir::plan::Shortcut;
 use crate::ir::{Link, Truth};
@@ -59,7 +60,8 @@ impl<'a> ElementTest<'a> {
         mut take: impl FnMut(P, bool, usize) -> bool,
     ) -> Result<usize, Error> {
         let (mut position, mut passed, mut next) = (0, 0, None);
-        if let Some(Shortcut::Guard(guard)) = &self.link.args[0].shortcut
+        if HAS_SHORTCUTS
+            && let Some(Shortcut::Guard(guard)) = &self.link.args[0].shortcut
             && (guard.most_cost + self.on_entry + self.on_true).saturating_mul(places.len() as u64)
                 <= m.meter.total()
         {

@@ -8,6 +8,7 @@ use std::cell::Cell;
 
 use super::columns;
 use super::elements::{ElementTest, evaluate_for};
+use crate::base::features::HAS_SHORTCUTS;
 use crate::error::Error;
 use crate::ir::Link;
 use crate::ir::function::Intrinsic;
@@ -84,7 +85,7 @@ pub(crate) fn run_entered<'a>(
         sink,
         kept: ListBuilder::new(room, m.arena()),
     };
-    if links[0].slot() > DEEPEST_BATCH {
+    if !HAS_SHORTCUTS || links[0].slot() > DEEPEST_BATCH {
         pipeline.one_by_one(m, list)?;
     } else {
         with_data_refs!(list, |places| pipeline.in_batches(m, places))?;

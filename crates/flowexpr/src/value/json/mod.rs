@@ -14,6 +14,7 @@ pub(crate) use scan::{HUGE_NUMBER, plain_prefix};
 
 use super::{BigInt, ListBuilder, Map, MapBuilder, Projection, Value, same_text};
 use crate::base::features::HAS_LOOSE_KEYS;
+use crate::base::float::parse_float;
 use crate::base::limits::Limits;
 use crate::error::Error;
 
@@ -279,7 +280,7 @@ fn number(text: &str) -> Value<'static> {
         None
     };
     big.map_or_else(
-        || Value::Float(text.parse().unwrap_or_default()),
+        || Value::Float(parse_float(text).unwrap_or_default()),
         Value::BigInt,
     )
 }

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use crate::base::float::parse_float;
 use crate::base::limits::Limits;
 use crate::error::Error;
 
@@ -268,8 +269,8 @@ fn large_number(bytes: &[u8], start: usize, mut at: usize) -> Result<usize, Scan
             at + 1 + usize::from(matches!(byte(bytes, at + 1), b'+' | b'-')),
         )?;
     }
-    let finite =
-        str::from_utf8(&bytes[start..at]).is_ok_and(|text| text.parse().is_ok_and(f64::is_finite));
+    let finite = str::from_utf8(&bytes[start..at])
+        .is_ok_and(|text| parse_float(text).is_some_and(f64::is_finite));
     if finite {
         Ok(at)
     } else {

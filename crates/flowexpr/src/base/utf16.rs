@@ -9,6 +9,11 @@ pub struct Utf16Index {
     before_block: Vec<usize>,
 }
 
+/// `text` without the byte order mark that it may start with. Every span in a file counts from after that.
+pub fn without_bom(text: &str) -> &str {
+    text.strip_prefix('\u{feff}').unwrap_or(text)
+}
+
 /// The number of units in the character that `byte` starts, which is 0 if it starts none.
 fn units_from(byte: &u8) -> usize {
     usize::from(byte & 0xC0 != 0x80) + usize::from(*byte >= 0xF0)
