@@ -3,13 +3,11 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use crate::error::diagnostic::Diagnostic;
+use crate::error::Diagnostic;
 use crate::ir::plan::Shortcut;
 use crate::ir::{Expr, Link, Op, Payload};
 use crate::program::{Compiled, Program};
-use crate::types::Type;
-use crate::types::assertion::Assertion;
-use crate::types::graph::{TypeGraph, TypeNode};
+use crate::types::{Assertion, Type, TypeGraph, TypeNode};
 use crate::value::{Data, Key, Name};
 
 /// What a node may hold beside itself: its box, its part of a guard and of a projection, and the allocator's headers.

@@ -18,7 +18,7 @@ pub(crate) mod view;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use crate::base::span::Span;
+use crate::base::Span;
 use crate::error::Error;
 use crate::runtime::{Evaluated, Machine, Stop, Stuck};
 use crate::types::{ScalarCheck, Type};

@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use crate::error::Error;
-use crate::ir::function::{Function, Purity};
-use crate::ir::{Link, Payload};
+use crate::ir::{Function, Link, Payload, Purity};
 use crate::runtime::{CachedPattern, Evaluated, Machine, Miss, Stop};
 use crate::value::meter::Meter;
 use crate::value::pattern::Pattern;

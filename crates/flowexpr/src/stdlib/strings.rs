@@ -2,8 +2,7 @@
 
 use super::version::SemanticVersion;
 use crate::error::Error;
-use crate::ir::function::{Affix, Function, Intrinsic, TextEffect};
-use crate::ir::portable::Portable;
+use crate::ir::{Affix, Function, Intrinsic, Portable, TextEffect};
 use crate::runtime::{Evaluated, Machine};
 use crate::value::print::{JSON, Printer};
 use crate::value::{ListBuilder, Value, with_values};

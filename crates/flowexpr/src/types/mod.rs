@@ -29,6 +29,7 @@ use crate::error::{Error, Phase};
 use crate::value::meter::Meter;
 use crate::value::{ToValue, Value};
 
+pub(crate) use assertion::Assertion;
 pub(crate) use graph::{ListType, MapType, TypeGraph, TypeId, TypeIds, TypeNode};
 
 /// The type of a root, a result or an extension filter's argument. It is cheap to clone.

@@ -20,8 +20,7 @@ impl<'d> Step<'d> {
 
     /// Returns the schema, if it lists its fields in place.
     pub fn inline_schema(&self) -> Option<Site<'d>> {
-        let names_file =
-            |schema: &Site<'_>| self.kind == StepKind::Llm && schema.get("$ref").is_some();
+        let names_file = |schema: &Site<'_>| self.kind == StepKind::Llm && schema.has("$ref");
         self.schema()
             .filter(|schema| schema.is_map() && !names_file(schema))
     }

@@ -5,12 +5,10 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::access::STRICT;
-use crate::base::span::Span;
+use crate::base::Span;
 use crate::base::suggest::quote;
-use crate::error::sources::Sources;
-use crate::error::{Error, ErrorKind};
-use crate::ir::function::{DataFlow, Function};
-use crate::ir::{Expr, Link, Observer, Op, Path, Payload};
+use crate::error::{Error, ErrorKind, Sources};
+use crate::ir::{DataFlow, Expr, Function, Link, Observer, Op, Path, Payload};
 use crate::program::Program;
 use crate::runtime::{Scratch, Stop};
 use crate::value::{Data, Key, ToValue, Value};

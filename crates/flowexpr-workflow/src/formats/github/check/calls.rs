@@ -10,8 +10,7 @@ use flowexpr::internals::suggest::{Hint, quote};
 use super::names::Names;
 use super::scope::{DeclaredOutputs, Outputs};
 use super::shape::is_number;
-use crate::document::Document;
-use crate::document::site::Site;
+use crate::document::{Document, Site};
 use crate::formats::github::local;
 use crate::formats::github::model::{
     Action, Call, Input, InputType, Literal, Workflow, has_expression,

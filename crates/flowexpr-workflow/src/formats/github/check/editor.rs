@@ -8,7 +8,7 @@ use super::names::Names;
 use super::schema::EVENTS;
 use super::scope::{FileScope, Outputs, Scope};
 use crate::formats::github::model::InputType;
-use crate::lint::view::{DefinedName, View};
+use crate::lint::{DefinedName, View};
 
 /// The members of `github` that are text, by GitHub's reference of contexts.
 #[rustfmt::skip]

@@ -40,9 +40,7 @@ impl<'d> SettingsChecker<'_, 'd> {
             "an object with at least one file",
         );
         if let Some(files) = files {
-            let is_listed = with
-                .str_at("entrypoint")
-                .is_none_or(|name| files.get(name).is_some());
+            let is_listed = with.str_at("entrypoint").is_none_or(|name| files.has(name));
             self.require(
                 is_listed,
                 &rules::INVALID_ENTRYPOINT,

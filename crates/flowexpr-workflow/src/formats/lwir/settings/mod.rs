@@ -458,7 +458,7 @@ fn is_envelope(schema: &Site<'_>) -> bool {
     let has = |name| {
         schema
             .get("properties")
-            .is_some_and(|properties| properties.get(name).is_some())
+            .is_some_and(|properties| properties.has(name))
     };
     schema
         .get("type")

@@ -61,7 +61,7 @@ impl<'d> SettingsChecker<'_, 'd> {
             );
         }
         self.attempts(&rules::INVALID_REPAIR_ATTEMPTS, &repair);
-        if repair.get("model").is_some() {
+        if repair.has("model") {
             self.report(
                 &rules::UNIMPLEMENTED,
                 &repair,
