@@ -10,7 +10,7 @@ from pathlib import Path
 
 FUZZ = Path(__file__).resolve().parent
 ROOT = FUZZ.parent
-DIALECTS = ["flow", "lemonade", "algal", "lwir", "pyconveyor"]
+DIALECTS = ["flow", "lemonade", "algal", "lwir", "pyconveyor", "github"]
 MODES = ["expr", "condition", "template", "text"]
 LONGEST_SEED = 4096
 MOST_WORDS = 600
@@ -20,6 +20,7 @@ HAZARDS = [
     *["9223372036854775807", "-9223372036854775808", "18446744073709551616", "9007199254740993", "4294967296"],
     *["1e308", "5e-324", "-0.0", "9999-12-31T23:59:59.999999999-23:59", "0000-01-01T00:00:00+23:59"],
     *["/*", "*/", " not in ", "r'", "=>", "lambda x:", " for x in ", " is not ", "?.", "`${", "{%", "%}", "[1:]"],
+    *["${{ insert }}", ".*", "[*]", "''", "0xffffffff", "-Infinity", "NaN", "ⱥ", "ſ", "{0:}"],
 ]
 YAML = ["&a ", "*a", "<<: *a", "!!str ", "!!int ", ": |\n", ": >-\n", "? ", "---\n", " # flowexpr: allow "]
 
@@ -56,7 +57,7 @@ def from_examples() -> Iterator[Seed]:
     for file in sorted(ROOT.glob("examples/host/**/*.yaml")):
         yield "workflow_flow", joined(file.read_text("utf-8"))
     for dialect in DIALECTS:
-        files = sorted((ROOT / "examples" / dialect).iterdir())
+        files = sorted(file for file in (ROOT / "examples" / dialect).rglob("*") if file.is_file())
         scenarios = [file for file in files if ".scenario." in file.name]
         for workflow in set(files) - set(scenarios):
             for scenario in scenarios:

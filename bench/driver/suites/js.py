@@ -21,6 +21,7 @@ def run(words: list[str]) -> Iterator[Row]:
     build()
     for runtime in ["node", str(PACKAGE / "node_modules/.bin/bun")]:
         yield from map(parse, tools.output_of(runtime, FOLDER / "measure.js", data.FOLDER, *words).splitlines())
+    yield from map(parse, tools.output_of("node", FOLDER / "github.js", *words).splitlines())
     for entry in map(json.loads, tools.output_of("node", PACKAGE / "scripts/sizes.js").splitlines()):
         if selected(words, "Size, gzipped", entry["name"]):
             yield Budget("Size, gzipped", entry["name"], entry["bundled"], entry["limit"], "KB")

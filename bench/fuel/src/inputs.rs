@@ -36,6 +36,7 @@ impl Inputs {
             Dialect::Algal => object(within_algal_bounds()),
             Dialect::Lwir => object([("input", all()), ("steps", steps)]),
             Dialect::Pyconveyor => object([("ctx", all()), ("steps", steps)]),
+            Dialect::Github => object([("inputs", all()), ("env", json!({}))]),
             _ => all(),
         };
         Self {
@@ -154,6 +155,7 @@ fn texts() -> Named {
         near_miss: format!("{}b{}", "a".repeat(15), "a".repeat(16)),
         long_near_miss: format!("{}b", "a".repeat(LARGE / 2)),
         sigmas: long("Σ\u{301}"),
+        other_sigmas: long("σ\u{301}"),
         swelling: long("ΐİ"),
         spaces: long(" \u{2003}"),
         quotes: long("'"),
@@ -175,6 +177,9 @@ fn texts() -> Named {
         json_halfway: json(HALFWAY),
         json_long_ints: json(&"9".repeat(308)),
         json_escapes: format!("\"{}\"", long("\\n")),
+        json_wide_keys: keyed(SMALL, |at| format!("{}{at}", "σ".repeat(20))).to_string(),
+        json_comments: format!("[{}0]", long("/**/")),
+        placeholders: long("{0}"),
         json_keys: keyed(LARGE / 4, key).to_string(),
     }
 }
@@ -197,6 +202,7 @@ fn lists() -> Named {
         ints: list(LARGE, |at| at),
         floats: list(SMALL * 4, |at| (at + 1) as f64 * 1.234_567_890_123e-300),
         plain_floats: list(SMALL * 4, |at| (at + 1) as f64 * 1.234_567_890_123e16),
+        ties: list(SMALL * 4, |at| at as f64 + 100_000_000_000_000.5),
         mixed_numbers: list(LARGE, |at| if at % 2 == 0 { json!(at + (1 << 60)) } else { json!(2f64.powi(60)) }),
         keys: list(LARGE, key),
         prefixed: list(SMALL, |at| format!("{}{at}", "a".repeat(240))),
@@ -218,6 +224,8 @@ fn maps() -> Named {
         long_keys: keyed(20, long_key),
         prefixed_keys: keyed(SMALL, |at| format!("{}{}", "a".repeat(240), at * 7_919 % 10_007)),
         look_alikes: keyed(16, |at| look_alike(at + 48)),
+        unpaid: keyed(64, look_alike),
+        wide_keys: keyed(SMALL, |at| format!("{}{at}", "σ".repeat(20))),
         deep_map: (0..190).fold(json!(0), |inner, _| json!({"k": inner})),
     }
 }

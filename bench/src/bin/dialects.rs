@@ -9,8 +9,8 @@ use harness::{Contender, Document, Row};
 const SAME_WORK: f64 = 1.25;
 const SAME_LOOP: f64 = 2.0;
 
-/// The guard has no arithmetic, which two of the dialects lack.
-const GUARDS: [(Dialect, &str); 5] = [
+/// The guard has no arithmetic, which three of the dialects lack.
+const GUARDS: [(Dialect, &str); 6] = [
     (
         Dialect::Flow,
         r#"steps.run_a.output.timings.tps > steps.run_b.output.timings.tps and input.backend == "vulkan""#,
@@ -33,9 +33,13 @@ const GUARDS: [(Dialect, &str); 5] = [
         Dialect::Pyconveyor,
         r#"steps.run_a.output.timings.tps > steps.run_b.output.timings.tps and ctx.backend == "vulkan""#,
     ),
+    (
+        Dialect::Github,
+        "steps.run_a.output.timings.tps > steps.run_b.output.timings.tps && inputs.backend == 'vulkan'",
+    ),
 ];
 
-const TEMPLATES: [(Dialect, &str); 5] = [
+const TEMPLATES: [(Dialect, &str); 6] = [
     (
         Dialect::Flow,
         "Ticket {{ input.id }} for {{ input.user }} at {{ input.threshold }}",
@@ -56,6 +60,10 @@ const TEMPLATES: [(Dialect, &str); 5] = [
     (
         Dialect::Pyconveyor,
         "Ticket {{ ctx.id }} for {{ ctx.user }} at {{ ctx.threshold }}",
+    ),
+    (
+        Dialect::Github,
+        "Ticket ${{ inputs.id }} for ${{ inputs.user }} at ${{ inputs.threshold }}",
     ),
 ];
 
@@ -151,7 +159,10 @@ fn running(
 fn context() -> Context {
     let mut context = Context::from_json(Document::load("run.json").text).unwrap();
     let input = context.as_data().get("input").unwrap().clone();
-    context.set(&["ctx"], input).unwrap();
+    context.set(&["ctx"], input.clone()).unwrap();
+    context.set(&["inputs"], input).unwrap();
+    // A condition of `github` also tests this, as its implied `success()`.
+    context.set(&["job", "status"], Data::from("success")).unwrap();
     context
         .set(
             &["numbers"],

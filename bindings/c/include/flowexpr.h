@@ -227,6 +227,10 @@ FLOWEXPR_API flowexpr_error *flowexpr_host_add_op(flowexpr_host *host, const cha
 // Changes the limits that a JSON object names, such as `{"tasks": 500}`. An error changes none.
 FLOWEXPR_API flowexpr_error *flowexpr_host_set_limits(flowexpr_host *host, const char *limits);
 
+// Supplies the repository's other files, which a `github` workflow may use, as a JSON object from the path of each to
+// its text. A path starts at the repository's root. They replace any earlier ones, and no other file then exists.
+FLOWEXPR_API flowexpr_error *flowexpr_host_set_files(flowexpr_host *host, const char *files);
+
 // Frees a host, which may be NULL.
 FLOWEXPR_API void flowexpr_host_free(flowexpr_host *host);
 
@@ -275,7 +279,7 @@ FLOWEXPR_API void flowexpr_workflow_free(flowexpr_workflow *workflow);
 //
 // `options` is NULL, or a JSON object with any of `inputs`, `roots` (an object of the host's other roots), `secrets`
 // (an array of paths that the report masks), `explain` (whether the report explains conditions), `journal` (whether
-// the run keeps one) and `limits`.
+// the run keeps one), `limits` and `changed` (an array of the files that the event of a `github` run has changed).
 // A recipe that is given no `inputs` has its own. Inputs that do not fit are no error: they fail the run.
 FLOWEXPR_API
 flowexpr_error *flowexpr_run_start(const flowexpr_workflow *workflow,
@@ -324,7 +328,7 @@ FLOWEXPR_API flowexpr_error *flowexpr_run_take_journal(const flowexpr_run *run, 
 // else 0. The entry does not count, so its task is open again.
 FLOWEXPR_API flowexpr_error *flowexpr_run_cut_short_line(const flowexpr_run *run, size_t *result);
 
-// Gives "running", "completed", "failed" or "cancelled".
+// Gives "running", "completed", "failed" or "cancelled", or "skipped" if its event does not start a `github` run.
 FLOWEXPR_API flowexpr_error *flowexpr_run_status(const flowexpr_run *run, flowexpr_string *result);
 
 // Gives the output of a completed run as JSON, and else `null`. Nothing in it is masked.

@@ -92,6 +92,9 @@ public:
     void set_limits(const std::string &limits) {
         detail::raise_if(flowexpr_host_set_limits(handle_.get(), detail::whole(limits)));
     }
+    void set_files(const std::string &files) {
+        detail::raise_if(flowexpr_host_set_files(handle_.get(), detail::whole(files)));
+    }
     void add_filter(const std::string &name, const std::string &signature, Filter filter) {
         const char *whole_name = detail::whole(name), *whole_signature = detail::whole(signature);
         detail::raise_if(flowexpr_host_add_filter(handle_.get(), whole_name, whole_signature, call_filter,

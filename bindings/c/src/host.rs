@@ -4,7 +4,7 @@ use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
 use flowexpr::{Data, Dialect, Engine, Error, Filter, Limits, Phase};
-use flowexpr_workflow::Profile;
+use flowexpr_workflow::{LocalFiles, Profile};
 
 use crate::arguments::{NUL_TERMINATED, optional, required, setting, text};
 use crate::failure::{Failure, answer, attempt};
@@ -111,6 +111,21 @@ pub unsafe extern "C" fn flowexpr_host_set_limits(
         let profile = &mut required("host", host)?.profile;
         let changes = setting("limits", unsafe { text("limits", limits, NUL_TERMINATED) }?)?;
         profile.limits = profile.limits.with_options(&changes)?;
+        Ok(())
+    })
+}
+
+/// Supplies the repository's other files, which a `github` workflow may use, as a JSON object from the path of each to
+/// its text. A path starts at the repository's root. They replace any earlier ones, and no other file then exists.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn flowexpr_host_set_files(
+    host: Option<&mut Host>,
+    files: *const c_char,
+) -> Option<Box<Failure>> {
+    attempt(|| {
+        let profile = &mut required("host", host)?.profile;
+        let files = setting("files", unsafe { text("files", files, NUL_TERMINATED) }?)?;
+        profile.files = LocalFiles::from_texts(&files)?;
         Ok(())
     })
 }

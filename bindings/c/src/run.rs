@@ -59,7 +59,7 @@ fn lock(run: Option<&Run>) -> Result<MutexGuard<'_, flowexpr_workflow::Run>, Err
 ///
 /// `options` is NULL, or a JSON object with any of `inputs`, `roots` (an object of the host's other roots), `secrets`
 /// (an array of paths that the report masks), `explain` (whether the report explains conditions), `journal` (whether
-/// the run keeps one) and `limits`.
+/// the run keeps one), `limits` and `changed` (an array of the files that the event of a `github` run has changed).
 /// A recipe that is given no `inputs` has its own. Inputs that do not fit are no error: they fail the run.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn flowexpr_run_start(
@@ -109,10 +109,12 @@ pub unsafe extern "C" fn flowexpr_run_resume(
 unsafe fn read_start(workflow: &Workflow, options: *const c_char) -> Result<Start, Error> {
     WORKFLOWS.require()?;
     let options = unsafe { optional_setting("options", options) }?;
-    let [inputs, roots, paths, explain, journal, limits] = members(
+    let [inputs, roots, paths, explain, journal, limits, changed] = members(
         "options",
         &options,
-        ["inputs", "roots", "secrets", "explain", "journal", "limits"],
+        [
+            "inputs", "roots", "secrets", "explain", "journal", "limits", "changed",
+        ],
     )?;
     let mut start = Start::new(inputs);
     start.roots = match &roots {
@@ -122,6 +124,13 @@ unsafe fn read_start(workflow: &Workflow, options: *const c_char) -> Result<Star
             .map(|(name, value)| (name.to_owned(), value.clone()))
             .collect(),
         _ => return Err(misused("options", "must have an object as `roots`")),
+    };
+    let malformed = || misused("options", "must have an array of strings as `changed`");
+    let path = |path: &Data| path.as_str().map(str::to_owned).ok_or_else(malformed);
+    start.changed = match &changed {
+        Data::Null => None,
+        Data::List(paths) => Some(paths.iter().map(path).collect::<Result<_, _>>()?),
+        _ => return Err(malformed()),
     };
     start.secrets = secrets("options", &paths)?;
     let flag = |name, value| match value {
@@ -217,7 +226,7 @@ pub extern "C" fn flowexpr_run_cut_short_line(
     answer(result, || Ok(lock(run)?.cut_short_line().unwrap_or(0)))
 }
 
-/// Gives "running", "completed", "failed" or "cancelled".
+/// Gives "running", "completed", "failed" or "cancelled", or "skipped" if its event does not start a `github` run.
 #[unsafe(no_mangle)]
 pub extern "C" fn flowexpr_run_status(
     run: Option<&Run>,

@@ -57,8 +57,8 @@ function inSource(name: string, source: string, offset: number, options: AssistO
 }
 
 function inFile(name: string, file: string, offset: number, options: CheckOptions): unknown {
-  const { dialect, host, limits } = only(options, CHECK_OPTIONS);
-  return command(name, readable(file), dialect, host, limits, offset);
+  const { dialect, host, files, limits } = only(options, CHECK_OPTIONS);
+  return command(name, readable(file), dialect, [host, files], limits, offset);
 }
 
 /** All that may stand at `offset`, the likeliest first. A template, or an `algal` program, is given as its text. */
@@ -88,12 +88,12 @@ export function completeScenario(
   offset: number,
   options: CheckOptions = {},
 ): Completion[] {
-  const { dialect, host, limits } = only(options, CHECK_OPTIONS);
+  const { dialect, host, files, limits } = only(options, CHECK_OPTIONS);
   return command(
     "completeScenario",
     readable(workflow),
     dialect,
-    host,
+    [host, files],
     limits,
     readable(scenario),
     offset,

@@ -6,7 +6,7 @@ import { Frame, NO_FRAME } from "./frame.js";
 import type { ReadOptions } from "./types.js";
 
 export const COMPILE_OPTIONS = ["dialect", "mode", "types", "returns", "functions", "limits", "default"] as const;
-export const CHECK_OPTIONS = ["dialect", "host", "limits"] as const;
+export const CHECK_OPTIONS = ["dialect", "host", "files", "limits"] as const;
 
 export function misuse(message: string): FlowexprError {
   return new FlowexprError({ kind: "argument", phase: "check", message });

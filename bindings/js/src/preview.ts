@@ -88,6 +88,7 @@ export function dryRun(workflow: string, scenario: string, options: DryRunOption
   const {
     dialect,
     host,
+    files,
     limits,
     secrets = [],
     explain = false,
@@ -100,7 +101,7 @@ export function dryRun(workflow: string, scenario: string, options: DryRunOption
     "dryRun",
     readable(workflow),
     dialect,
-    host,
+    [host, files],
     limits,
     readable(scenario),
     secrets,
@@ -117,6 +118,6 @@ export function dryRun(workflow: string, scenario: string, options: DryRunOption
  * @throws {FlowexprError} for a workflow that has errors.
  */
 export function firstScenario(workflow: string, options: CheckOptions & { cell?: string } = {}): string {
-  const { dialect, host, limits, cell } = only(options, [...CHECK_OPTIONS, "cell"]);
-  return command("firstScenario", readable(workflow), dialect, host, limits, cell) as string;
+  const { dialect, host, files, limits, cell } = only(options, [...CHECK_OPTIONS, "cell"]);
+  return command("firstScenario", readable(workflow), dialect, [host, files], limits, cell) as string;
 }

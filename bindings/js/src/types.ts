@@ -2,7 +2,7 @@
 
 /* eslint-disable @typescript-eslint/no-explicit-any -- What an expression takes and gives is known only to its author. */
 
-export type Dialect = "flow" | "flow-core" | "lemonade" | "algal" | "lwir" | "pyconveyor";
+export type Dialect = "flow" | "flow-core" | "lemonade" | "algal" | "lwir" | "pyconveyor" | "github";
 
 /** `expr` gives a value, `condition` a boolean, `template` a value with its strings resolved, and `text` a string. */
 export type Mode = "expr" | "condition" | "template" | "text";

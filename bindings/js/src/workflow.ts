@@ -13,13 +13,18 @@ import { DATA, CachedId } from "./cache.js";
 import { serializable } from "./serializable.js";
 import type { Dialect, Explanation, Functions, Limits, ReadOptions, Span } from "./types.js";
 
-const RESUME_OPTIONS = ["roots", "secrets", "explain", "limits"] as const;
+const RESUME_OPTIONS = ["roots", "secrets", "explain", "limits", "changed"] as const;
 
 export interface CheckOptions {
   /** The file's format. Unless given, its content decides. */
   dialect?: Dialect;
   /** The text of a host profile, such as `flowexpr.toml`. */
   host?: string;
+  /**
+   * The texts of the local workflows and actions that a `github` file may use, by their paths from the repository's root.
+   * Without it, they are not looked into.
+   */
+  files?: Readonly<Record<string, string>>;
   /** The limits to change, for the file, its expressions and its runs. They win over those of `host`. */
   limits?: Limits;
 }
@@ -53,6 +58,8 @@ export interface Finding {
 export interface ResumeOptions {
   /** Other roots that the host supplies, such as `env`. */
   roots?: Readonly<Record<string, unknown>>;
+  /** The files that the event of a `github` run has changed, if its triggers filter by them. */
+  changed?: readonly string[];
   /** The paths that the report masks, besides the roots `secrets` and `env`. */
   secrets?: readonly string[];
   /** Whether the report tells why each condition held or did not. */
@@ -85,6 +92,8 @@ export interface Fault {
   code: string;
   message: string;
   step?: string;
+  /** The local file that `path` lies in, unless that is the workflow itself. */
+  file?: string;
   path?: string;
 }
 
@@ -92,6 +101,10 @@ export interface StepReport {
   id: string;
   status: "completed" | "skipped" | "failed" | "pending" | "running" | "cancelled";
   params: unknown;
+  /** In a `github` run: its status before `continue-on-error`, its outputs, and for a job the values of its legs. */
+  outcome?: StepReport["status"];
+  output?: unknown;
+  matrix?: unknown;
   /** For an attempt, how long the host was to wait before it. */
   delay?: string;
   /** Why it was skipped, or why the run jumped from it to `next`. */
@@ -103,7 +116,12 @@ export interface StepReport {
 
 /** A run so far, with secrets masked. */
 export interface Report {
-  status: "running" | "completed" | "failed" | "cancelled";
+  /** Only a `github` run is ever skipped, if its event does not start it. */
+  status: "running" | "completed" | "failed" | "cancelled" | "skipped";
+  /** Why it was skipped, or cancelled by its scenario. */
+  reason?: string;
+  /** The outputs that a `github` run has read as empty, since nothing gave them. */
+  assumed?: string[];
   steps: StepReport[];
   output: unknown;
   error: Fault | null;
@@ -140,8 +158,8 @@ function placed(findings: Finding[], file: string | Uint8Array): Finding[] {
 
 /** The findings in the content of a workflow file. A bad file throws nothing. */
 export function check(file: string | Uint8Array, options: CheckOptions = {}): Finding[] {
-  const { dialect, host, limits } = only(options, CHECK_OPTIONS);
-  return placed(command("check", content(file), dialect, host, limits) as Finding[], file);
+  const { dialect, host, files, limits } = only(options, CHECK_OPTIONS);
+  return placed(command("check", content(file), dialect, [host, files], limits) as Finding[], file);
 }
 
 /** A checked and compiled workflow file, which can start any number of runs. */
@@ -154,6 +172,7 @@ export class Workflow {
     const {
       dialect,
       host,
+      files,
       limits,
       functions,
       default: hook,
@@ -162,7 +181,7 @@ export class Workflow {
     const recipe = [
       byteLengthOf(file) >= 0 ? new Uint8Array(file as Uint8Array) : content(file),
       dialect,
-      host,
+      snapshot([host, files]),
       snapshot(limits),
       snapshot(signatures),
     ];
@@ -214,8 +233,8 @@ export class Workflow {
   }
 
   #begin(journal: string | Uint8Array | null, inputs: unknown, options: ResumeOptions): Run {
-    const { roots = {}, secrets = [], explain = false, limits } = options;
-    const start = () => this.#ask("start", inputs, roots, secrets, explain, limits, journal) as number;
+    const { roots = {}, secrets = [], explain = false, limits, changed } = options;
+    const start = () => this.#ask("start", inputs, roots, secrets, explain, limits, changed, journal) as number;
     // The run keeps its last argument, and a closure would keep the caller's inputs with it.
     return new Run(this.#frame, start, this.#ask.bind(this, "startAgain"));
   }

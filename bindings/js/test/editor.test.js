@@ -216,6 +216,6 @@ test("the small entry point has none of this", () => {
 
 test("the engine lists its dialects", () => {
   const names = (list) => list.map(({ name }) => name);
-  assert.deepEqual(names(dialects()), ["flow", "flow-core", "lemonade", "algal", "lwir", "pyconveyor"]);
+  assert.deepEqual(names(dialects()), ["flow", "flow-core", "lemonade", "algal", "lwir", "pyconveyor", "github"]);
   assert.deepEqual(names(dialects().filter((dialect) => dialect.hasJsonPrograms)), ["algal"]);
 });

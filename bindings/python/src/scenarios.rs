@@ -1,5 +1,8 @@
 //! This module plays a scenario on its workflow. `_scenarios.py` reads the files, and gives the result its public form.
 
+use std::path::Path;
+
+use flowexpr_cli::repository;
 use flowexpr_workflow::internals::{check_as, decode_workflow};
 use flowexpr_workflow::{Finding, Format, Misfit, Refusal, Scenario, Subject, decode};
 use pyo3::exceptions::PyValueError;
@@ -65,6 +68,17 @@ pub fn play_scenario<'py>(
 
     let mut profile = profile(options.host)?.with_roots(&scenario.roots());
     profile.limits = changed(profile.limits, &options.limits)?;
+    let workflow_file = Path::new(path)
+        .with_file_name("")
+        .join(name)
+        .canonicalize()?;
+    if let Some(root) = workflow_file
+        .ancestors()
+        .skip(1)
+        .find(|folder| repository::is_root(folder))
+    {
+        profile.files = repository::files(root.to_owned(), &profile);
+    }
     profile
         .filters
         .extend(Callables::default().filters(&options.functions, options.default.as_ref())?);

@@ -1,14 +1,17 @@
 //! This module checks and compiles workflow files. `_workflow.py` gives the results their public form.
 
+use std::path::PathBuf;
+
 use flowexpr::{Data, Dialect, Limits};
+use flowexpr_cli::repository;
 use flowexpr_workflow::internals::{check_bytes, decode_workflow, parse_profile};
-use flowexpr_workflow::{Finding, Profile, Start, Workflow};
-use pyo3::exceptions::PyValueError;
+use flowexpr_workflow::{Finding, LocalFiles, Profile, Start, Workflow};
+use pyo3::exceptions::{PyNotADirectoryError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyMapping;
 use pyo3::{PyTraverseError, PyVisit};
 
-use crate::arguments::with_secrets;
+use crate::arguments::{strings, with_secrets};
 use crate::errors::Failure;
 use crate::export::objects;
 use crate::functions::Callables;
@@ -18,15 +21,23 @@ use crate::{lock, python_half};
 
 type Object<'py> = Bound<'py, PyAny>;
 
-/// Returns the findings in a file, as dicts. `host` is the path and the content of a profile.
+/// The path and the content of a profile, if there is one, and what the argument `files` was given.
+type Host<'py> = (Option<(String, Vec<u8>)>, Object<'py>);
+
+/// The inputs of a run, its other roots, and the files that its event has changed.
+type Given<'py> = (Object<'py>, Vec<(String, Object<'py>)>, Option<Object<'py>>);
+
+/// Returns the findings in a file, as dicts.
 #[pyfunction]
 pub fn check<'py>(
     py: Python<'py>,
     file: &[u8],
     dialect: Option<&str>,
-    host: Option<(String, Vec<u8>)>,
+    host: Host<'py>,
 ) -> PyResult<Object<'py>> {
-    let (dialect, profile) = (chosen(dialect)?, profile(host)?);
+    let (host, files) = host;
+    let (dialect, mut profile) = (chosen(dialect)?, profile(host)?);
+    profile.files = local_files(&files, &profile)?;
     let findings = py.detach(|| check_bytes(file, dialect, &profile));
     lock::raise_interrupt()?;
     listing(py, file, &findings)
@@ -41,6 +52,21 @@ pub fn profile(host: Option<(String, Vec<u8>)>) -> PyResult<Profile> {
         return Ok(Profile::default());
     };
     parse_profile(&file, &path).map_err(|error| PyValueError::new_err(error.message().to_owned()))
+}
+
+/// Reads the argument `files`, which is a folder, a mapping from paths to texts, or `None`.
+fn local_files(files: &Object<'_>, profile: &Profile) -> PyResult<LocalFiles> {
+    let Ok(folder) = files.extract::<PathBuf>() else {
+        let texts = Reader::copy(files).map_err(Failure::in_source)?;
+        return Ok(LocalFiles::from_texts(&texts).map_err(Failure::from)?);
+    };
+    match folder.canonicalize() {
+        Ok(root) if root.is_dir() => Ok(repository::files(root, profile)),
+        _ => Err(PyNotADirectoryError::new_err(format!(
+            "`files` names {}, which is no folder",
+            folder.display()
+        ))),
+    }
 }
 
 /// Returns `limits` with the changes that the host has `given`, which may be `None`.
@@ -72,13 +98,15 @@ impl Plan {
         py: Python<'_>,
         file: &[u8],
         dialect: Option<&str>,
-        host: Option<(String, Vec<u8>)>,
+        host: Host<'_>,
         functions: &Bound<'_, PyMapping>,
         limits: &Object<'_>,
         default: Option<&Object<'_>>,
     ) -> PyResult<Self> {
+        let (host, files) = host;
         let (dialect, mut profile) = (chosen(dialect)?, profile(host)?);
         profile.limits = changed(profile.limits, limits)?;
+        profile.files = local_files(&files, &profile)?;
         // A later filter replaces the profile's declaration of the same name.
         let mut callables = Callables::default();
         profile
@@ -124,19 +152,22 @@ impl Plan {
 
     fn start(
         plan: Py<Self>,
-        inputs: &Object<'_>,
-        roots: Vec<(String, Object<'_>)>,
+        given: Given<'_>,
         secrets: &Object<'_>,
         explains: bool,
         limits: &Object<'_>,
         journal: Option<&[u8]>,
     ) -> PyResult<Stepper> {
+        let (inputs, roots, changed_files) = given;
         let roots = roots
             .into_iter()
             .map(|(name, value)| Ok((name.clone(), plan.get().rules.copy_at(&[name], &value)?.0)));
         let roots = roots.collect::<Result<_, Failure>>()?;
-        let mut start = Start::new(plan.get().copy(&["ctx"], inputs)?);
+        let mut start = Start::new(plan.get().copy(&["ctx"], &inputs)?);
         start.roots = roots;
+        start.changed = changed_files
+            .map(|paths| strings("changed", &paths))
+            .transpose()?;
         start.secrets = with_secrets(Some(secrets))?;
         start.explains = explains;
         start.limits = Some(changed(plan.get().workflow.limits(), limits)?);

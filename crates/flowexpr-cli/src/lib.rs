@@ -17,6 +17,8 @@ use std::ffi::OsString;
 use clap::Parser;
 
 use report::Status;
+#[doc(hidden)]
+pub use workflow::repository;
 
 /// Evaluate the conditions and templates of workflows.
 #[derive(Parser)]

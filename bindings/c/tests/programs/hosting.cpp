@@ -143,10 +143,26 @@ static void null_pointers() {
     flowexpr_reply_value(nullptr, "1", 1);
 }
 
+static void local_files() {
+    const std::string caller = "on: {push: {paths: [src/**]}}\njobs: {build: {uses: ./build.yml}}";
+    Host host;
+    host.set_files("{}");
+    assert(has(flowexpr::check(host, caller), "invalid_call"));
+    assert(has(ERROR_OF(host.set_files(R"({"build.yml": 1})")), "must be a string"));
+    host.set_files(R"({"build.yml": "on: workflow_call\njobs: {make: {runs-on: linux, steps: [{run: make}]}}"})");
+    assert(flowexpr::check(host, caller) == "[]");
+    const Workflow workflow(host, caller);
+    const std::string push = R"({"roots": {"github": {"event_name": "push"}}, "changed": )";
+    assert(workflow.start(push + R"(["src/a.c"]})").take_ready().at(0).id() == "build.make.0");
+    assert(workflow.start(push + R"(["README.md"]})").status() == "skipped");
+    assert(has(ERROR_OF(workflow.start(push + "[1]}")), "`changed`"));
+}
+
 int main() {
     filters();
     secrets_of_a_profile();
     explanations();
     runs();
+    local_files();
     null_pointers();
 }

@@ -82,23 +82,27 @@ impl Held {
     }
 }
 
-/// The elements of a list that this module made.
-fn parts<const N: usize>(list: &Data) -> &[Data; N] {
+/// The elements of a list that this module or its glue made.
+pub fn parts<const N: usize>(list: &Data) -> &[Data; N] {
     let Data::List(list) = list else {
         unreachable!("it was made as a list")
     };
     list[..].try_into().expect("it was made with that many")
 }
 
-/// Starts a workflow with inputs, other roots, secrets, whether to explain, limits, and a journal or null.
+/// Starts a workflow with inputs, other roots, secrets, whether to explain, limits, changed files or null, and a journal
+/// or null.
 fn start(workflow: &Workflow, arguments: &Arguments) -> Result<Data, Error> {
     secrets(arguments, 3)?;
+    if arguments.copy(6)? != Data::Null {
+        arguments.texts(6, "`changed`")?;
+    }
     let start = Data::list(
-        (1..=5)
+        (1..=6)
             .map(|position| arguments.copy(position))
             .collect::<Result<Vec<_>, _>>()?,
     );
-    let journal = Reader::with(false, |reader| match arguments.view(reader, 6) {
+    let journal = Reader::with(false, |reader| match arguments.view(reader, 7) {
         Value::Null => Ok(None),
         Value::Str(text) => Ok(Some(text.as_bytes().to_vec())),
         other => Ok(Some(
@@ -123,6 +127,7 @@ fn begin(workflow: &Workflow, start: &Data, journal: Option<&[u8]>) -> Result<Da
         Data::List(secrets),
         explains,
         limits,
+        changed,
     ] = parts(start)
     else {
         return Err(wrong("`roots`", "an object"));
@@ -136,6 +141,9 @@ fn begin(workflow: &Workflow, start: &Data, journal: Option<&[u8]>) -> Result<Da
     start.secrets = paths.try_fold(Secrets::default(), |secrets, path| {
         path.parse().map(|path| secrets.with(path))
     })?;
+    if let Data::List(changed) = changed {
+        start.changed = Some(changed.iter().map(Data::to_unquoted).collect());
+    }
     start.explains = *explains == Data::Bool(true);
     start.limits = Some(workflow.limits().with_options(limits)?);
     let run = match journal {

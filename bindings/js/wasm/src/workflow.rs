@@ -5,7 +5,7 @@ use std::convert::identity;
 
 use flowexpr::{Data, Dialect, Error, Value};
 use flowexpr_workflow::internals::{decode_workflow, parse_profile};
-use flowexpr_workflow::{Finding, Profile, Workflow};
+use flowexpr_workflow::{Finding, LocalFiles, Profile, Workflow};
 
 use crate::commands::{Arguments, wrong};
 use crate::diagnostics::with;
@@ -13,6 +13,7 @@ use crate::editor::{self, Units};
 use crate::filters::filters;
 use crate::held::Held;
 use crate::read::Reader;
+use crate::runs::parts;
 
 pub fn perform(name: &str, arguments: &Arguments) -> Result<Data, Error> {
     match name {
@@ -61,10 +62,7 @@ pub fn with_file<T>(
         let dialect = given(1)
             .then(|| arguments.text(1, "the dialect")?.parse())
             .transpose()?;
-        let mut profile = given(2)
-            .then(|| parse_profile(arguments.text(2, "`host`")?.as_bytes(), "the host profile"))
-            .transpose()?
-            .unwrap_or_default();
+        let mut profile = profile(&arguments.copy(2)?)?;
         profile.limits = profile.limits.with_options(&arguments.copy(3)?)?;
         let file = arguments.view(reader, 0);
         let text = match (file, reader.bytes(file)) {
@@ -74,6 +72,18 @@ pub fn with_file<T>(
         };
         work(text, dialect, profile)
     })
+}
+
+/// Reads a list of the options `host` and `files`.
+fn profile(options: &Data) -> Result<Profile, Error> {
+    let [host, files] = parts(options);
+    let mut profile = match host {
+        Data::Null => Profile::default(),
+        Data::Str(text) => parse_profile(text.as_bytes(), "the host profile")?,
+        _ => return Err(wrong("`host`", "a string")),
+    };
+    profile.files = LocalFiles::from_texts(files)?;
+    Ok(profile)
 }
 
 /// What an editor needs to know of a dialect.

@@ -1,11 +1,12 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Literal, final
+from typing import TypeAlias, Any, Literal, final
 
 from ._errors import Error
 from ._functions import Functions
 from ._records import Default, Diagnostic, Dialect, Explanation, Limits, Mode, Outcome, Type
 from ._scenarios import Options
+from ._workflow import Files
 from ._workflow import Task
 
 __all__ = [
@@ -86,7 +87,9 @@ def algal_evaluate(request: object, default: Default | None) -> Any: ...
 def algal_check(request: object, default: Default | None) -> Any: ...
 def algal_digest(program: object, *, default: Default | None = None) -> str: ...
 def lwir_hash(value: object) -> str: ...
-def check(file: bytes, dialect: Dialect | None, host: tuple[str, bytes] | None) -> list[dict[str, Any]]: ...
+_Host: TypeAlias = tuple[tuple[str, bytes] | None, Files]
+
+def check(file: bytes, dialect: Dialect | None, host: _Host) -> list[dict[str, Any]]: ...
 def play_scenario(
     path: str, file: bytes, read_workflow: Callable[[str], bytes], options: Options
 ) -> tuple[dict[str, Any], list[str], list[str]]: ...
@@ -104,7 +107,7 @@ class Plan:
         cls,
         file: bytes,
         dialect: Dialect | None,
-        host: tuple[str, bytes] | None,
+        host: _Host,
         functions: Functions,
         limits: Limits | None,
         default: Default | None,
@@ -114,8 +117,7 @@ class Plan:
     def version_id(self) -> str | None: ...
     def start(
         self,
-        inputs: object,
-        roots: Sequence[tuple[str, object]],
+        given: tuple[object, Sequence[tuple[str, object]], Sequence[str] | None],
         secrets: Sequence[str],
         explains: bool,
         limits: Limits | None,

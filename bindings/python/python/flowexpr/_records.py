@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeAlias, TypedDict
 
-Dialect: TypeAlias = Literal["flow", "flow-core", "lemonade", "algal", "lwir", "pyconveyor"]
+Dialect: TypeAlias = Literal["flow", "flow-core", "lemonade", "algal", "lwir", "pyconveyor", "github"]
 Mode: TypeAlias = Literal["expr", "condition", "template", "text"]
 Phase: TypeAlias = Literal["check", "run"]
 Type: TypeAlias = str | bool | Mapping[str, Any]

@@ -46,6 +46,7 @@ def run_scenario(
     """Play the scenario in the file `path` on the workflow that it names, as `flowexpr test` does.
 
     `functions` run in place of the scenario's stubs. The other arguments are those of `Workflow` and its `start`.
+    The local files of a `github` workflow are read from the repository that it lies in.
     Raises `WorkflowError` for a workflow with errors, and `ValueError` for a scenario that is malformed or does not fit.
     """
     file = Path(path)

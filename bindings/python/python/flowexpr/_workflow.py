@@ -12,6 +12,7 @@ from ._functions import Functions
 from ._records import Default, Dialect, Finding, Limits, as_finding
 
 Host: TypeAlias = str | os.PathLike[str] | None
+Files: TypeAlias = str | os.PathLike[str] | Mapping[str, str] | None
 
 
 def _content(text: str | bytes) -> bytes:
@@ -25,12 +26,14 @@ def _profile(host: Host) -> tuple[str, bytes] | None:
     return None if host is None else (os.fspath(host), Path(host).read_bytes())
 
 
-def check(text: str | bytes, dialect: Dialect | None = None, host: Host = None) -> list[Finding]:
+def check(text: str | bytes, dialect: Dialect | None = None, host: Host = None, *, files: Files = None) -> list[Finding]:
     """The findings in the content of a workflow file. A bad file raises nothing.
 
     Without a `dialect`, the content decides. `host` is the path of a host profile, such as `flowexpr.toml`.
+    `files` has the local workflows and actions that a `github` file may use. It is the root folder of their repository,
+    or a mapping from their paths in it to their texts. Without it, they are not looked into.
     """
-    return [as_finding(finding) for finding in _native.check(_content(text), dialect, _profile(host))]
+    return [as_finding(finding) for finding in _native.check(_content(text), dialect, (_profile(host), files))]
 
 
 class _TaskFields(NamedTuple):
@@ -99,8 +102,8 @@ class Run:
             return self._stepper.cut_short_line()
 
     @property
-    def status(self) -> Literal["running", "completed", "failed", "cancelled"]:
-        """Where the run stands."""
+    def status(self) -> Literal["running", "completed", "failed", "cancelled", "skipped"]:
+        """Where the run stands. Only a `github` run is ever skipped, if its event does not start it."""
         with self._turn:
             return self._stepper.status()
 
@@ -145,8 +148,9 @@ class Workflow:
         limits: Limits | None = None,
         *,
         default: Default | None = None,
+        files: Files = None,
     ) -> None:
-        self._plan = _native.Plan(_content(text), dialect, _profile(host), functions or {}, limits, default)
+        self._plan = _native.Plan(_content(text), dialect, (_profile(host), files), functions or {}, limits, default)
 
     @property
     def dialect(self) -> Dialect:
@@ -175,17 +179,18 @@ class Workflow:
         explain: bool = False,
         limits: Limits | None = None,
         journal: bool = False,
+        changed: Sequence[str] | None = None,
     ) -> Run:
         """Begin a run, and take it as far as it goes without the host.
 
         `roots` are others that the host supplies, such as `env`. The report masks the paths in `secrets` besides the
         roots `secrets` and `env`, and with `explain` tells why each condition held or did not. `limits` replaces
         some of the workflow's for this run: `fuel`, `run_fuel`, `run_bytes`, `tasks` and `result_bytes`. With `journal`
-        the run keeps one, for `Run.take_journal`.
+        the run keeps one, for `Run.take_journal`. `changed` lists the files that the event of a `github` run has changed.
         """
         if not isinstance(journal, bool):
             raise TypeError("`journal` must be True or False; to go on from a journal, call `resume`")
-        return self._begin(b"" if journal else None, inputs, roots, secrets, explain, limits)
+        return self._begin(b"" if journal else None, inputs, roots, changed, secrets, explain, limits)
 
     def resume(
         self,
@@ -196,6 +201,7 @@ class Workflow:
         secrets: Sequence[str] = (),
         explain: bool = False,
         limits: Limits | None = None,
+        changed: Sequence[str] | None = None,
     ) -> Run:
         """Rebuild a run from its journal, which it goes on to keep. An empty one gives a new run.
 
@@ -209,16 +215,18 @@ class Workflow:
             raise TypeError(
                 f"`journal` must be the content of a journal, as str or bytes, not {type(journal).__name__}"
             )
-        return self._begin(_content(journal), inputs, roots, secrets, explain, limits)
+        return self._begin(_content(journal), inputs, roots, changed, secrets, explain, limits)
 
     def _begin(
         self,
         journal: bytes | None,
         inputs: object,
         roots: Mapping[str, object] | None,
+        changed: Sequence[str] | None,
         secrets: Sequence[str],
         explain: bool,
         limits: Limits | None,
     ) -> Run:
         inputs = {} if inputs is None else inputs
-        return Run(self._plan.start(inputs, list((roots or {}).items()), secrets, explain, limits, journal))
+        given = (inputs, list((roots or {}).items()), changed)
+        return Run(self._plan.start(given, secrets, explain, limits, journal))

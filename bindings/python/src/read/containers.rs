@@ -227,6 +227,13 @@ impl HostMap for Dict<'_> {
         Box::new(std::iter::from_fn(next).take(self.count()))
     }
 
+    fn names(&self) -> Box<dyn Iterator<Item = &str> + '_> {
+        let keys = self
+            .0
+            .attempt(|| Ok(self.0.object.cast::<PyDict>()?.keys()));
+        Box::new(keys.into_iter().flatten().map_while(|key| self.0.key(&key)))
+    }
+
     fn walk(&self, keys: &[Key]) -> Option<(Value<'_>, usize)> {
         let (
             Located {

@@ -2,7 +2,7 @@
 
 pub mod findings;
 mod profiles;
-mod repository;
+pub mod repository;
 pub mod scenario;
 pub mod walk;
 

@@ -9,7 +9,7 @@ use flowexpr::internals::suggest;
 use flowexpr::{Data, Dialect, Limits, Severity};
 use flowexpr_workflow::{BuiltinFormat, HostFormat, Profile, Rule};
 
-use super::{most_bytes, repository};
+use super::repository;
 use crate::input::Input;
 use crate::report::Failure;
 
@@ -105,7 +105,7 @@ impl LocatedProfile {
     }
 
     fn in_repository(mut self, root: &Path) -> Self {
-        let files = repository::files(root.to_owned(), most_bytes(&self.profile));
+        let files = repository::files(root.to_owned(), &self.profile);
         Arc::make_mut(&mut self.profile).files = files;
         self
     }

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use flowexpr_workflow::LocalFiles;
+use flowexpr_workflow::{LocalFiles, Profile};
 
 /// Whether `folder` is the root of a repository. A copy without its history still has `.github`.
 pub fn is_root(folder: &Path) -> bool {
@@ -27,8 +27,9 @@ pub fn is_passed_over(file: &Path) -> bool {
         || file.is_symlink() && holder(".github").is_some_and(leaves)
 }
 
-/// The files below `root`, which must be a real path. Of each, at most `most_bytes` are read.
-pub fn files(root: PathBuf, most_bytes: usize) -> LocalFiles {
+/// The files below `root`, which must be a real path. Of each, no more is read than the limits of `profile` allow.
+pub fn files(root: PathBuf, profile: &Profile) -> LocalFiles {
+    let most_bytes = super::most_bytes(profile);
     LocalFiles::new(move |path| read(&root, path, most_bytes))
 }
 

@@ -4,6 +4,9 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::{fmt, io};
 
+use flowexpr::internals::suggest::quote;
+use flowexpr::{Data, Error, ErrorKind, Phase};
+
 use crate::document::Document;
 use crate::document::read::Options;
 use crate::document::text::{LineIndex, decode};
@@ -50,6 +53,30 @@ impl LocalFiles {
             read: Box::new(read),
             parsed: Mutex::default(),
         })))
+    }
+
+    /// The files of a map from paths to texts, as a binding is given them. Null supplies nothing.
+    #[doc(hidden)]
+    pub fn from_texts(files: &Data) -> Result<Self, Error> {
+        let refusal = |cause: String| Error::new(ErrorKind::Argument, cause).in_phase(Phase::Check);
+        let files = match files {
+            Data::Null => return Ok(Self::default()),
+            Data::Map(files) => files.iter(),
+            _ => return Err(refusal("`files` must be a map from paths to texts".into())),
+        };
+        let file = |(path, content): (_, &Data)| match (normalized(path), content.as_str()) {
+            (Some(path), Some(text)) => Ok((path, text.to_owned())),
+            (None, _) => Err(refusal(format!(
+                "{} in `files` {}",
+                quote(path),
+                NoFile::Outside
+            ))),
+            (_, None) => Err(refusal(format!(
+                "the content of {} in `files` must be a string",
+                quote(path)
+            ))),
+        };
+        files.map(file).collect()
     }
 
     /// Parses the file at `path`, which starts at the repository's root.

@@ -9,7 +9,7 @@ use crate::types::Type;
 
 /// The places in a context whose values are masked, with all that holds them or is computed from them.
 ///
-/// The default is the roots `secrets` and `env`, but see [`Dialect::secrets`](crate::Dialect::secrets).
+/// The default is the root `secrets`, and `env` in each dialect where that may hold one.
 /// A clone shares its paths, and adding one copies none of the others.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Secrets {

@@ -16,7 +16,6 @@ pub mod pyconveyor;
 use std::fmt;
 use std::str::FromStr;
 
-use crate::analysis::Secrets;
 use crate::base::Limits;
 use crate::base::features::HAS_FLOW;
 use crate::error::{Error, choose};
@@ -113,9 +112,10 @@ impl Dialect {
         self.language().json().doubles
     }
 
-    /// The roots that are masked unless the host says otherwise: `secrets`, and in most dialects `env`.
-    pub fn secrets(self) -> Secrets {
-        self.language().secrets()
+    /// The roots that [`Secrets::default`](crate::Secrets) names, but that are not secret in this dialect.
+    #[doc(hidden)]
+    pub fn public_roots(self) -> &'static [&'static str] {
+        self.language().public_roots()
     }
 
     /// The built-in filters or functions, under the heading of their subject.

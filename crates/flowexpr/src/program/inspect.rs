@@ -5,7 +5,6 @@ use crate::analysis::passthrough::{Passthrough, passthrough_paths, passthrough_t
 use crate::analysis::pieces::{Piece, pieces};
 use crate::analysis::projection::ReadPaths;
 use crate::analysis::references::{Reference, references};
-use crate::analysis::secrets::Secrets;
 use crate::analysis::{outline, typing};
 use crate::base::key_path::KeyPath;
 use crate::types::Type;
@@ -26,12 +25,6 @@ impl Program {
             ..
         } = self.compiled();
         typing::result_type(root, language.typing(), types.as_deref(), sources)
-    }
-
-    /// The [secrets](crate::Dialect::secrets) of its dialect.
-    #[doc(hidden)]
-    pub fn default_secrets(&self) -> Secrets {
-        self.compiled().language.secrets()
     }
 
     /// Each path into the context as it is written, with its place, in the order of the source.

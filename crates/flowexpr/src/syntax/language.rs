@@ -2,7 +2,7 @@
 
 use super::notation::Notation;
 use super::{Compiler, Cursor, template};
-use crate::analysis::{Secrets, Typing};
+use crate::analysis::Typing;
 use crate::base::Mode;
 use crate::error::{Error, Sources};
 use crate::ir::{Connective, Expr, Function};
@@ -35,9 +35,9 @@ pub(crate) trait Language: Sync {
         false
     }
 
-    /// See [`Dialect::secrets`](crate::Dialect::secrets).
-    fn secrets(&self) -> Secrets {
-        Secrets::default()
+    /// See [`Dialect::public_roots`](crate::Dialect::public_roots).
+    fn public_roots(&self) -> &'static [&'static str] {
+        &[]
     }
 
     /// How a condition's value becomes a bool.

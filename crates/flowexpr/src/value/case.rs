@@ -6,8 +6,14 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
 
-/// A map of up to this many keys is searched for a key in another case at no cost in fuel.
-pub(crate) const FREELY_SEARCHED: usize = 64;
+/// What it costs to search a map for a key in another case, if it has at most [`FEW_SEARCHED`] keys, and the key is ASCII
+/// and shorter than 32 bytes.
+pub(crate) const SEARCH_PRICE: u64 = 8;
+/// Up to this many keys, the price of a search does not depend on their number, so projection may leave some out.
+pub(crate) const FEW_SEARCHED: usize = 64;
+
+/// Long texts are compared this many bytes at a time.
+const CHUNK: usize = 16;
 
 /// Returns the one-to-one upper case of a character. The dotless `ı` and the long `ſ` stay as they are.
 pub(crate) fn fold_char(letter: char) -> char {
@@ -50,15 +56,36 @@ pub fn equal(left: &str, right: &str) -> bool {
 /// Compares the folded texts as far as that needs no table. The error is the offset at which both leave ASCII.
 #[inline]
 pub(crate) fn compare_ascii(left: &str, right: &str) -> Result<Ordering, usize> {
-    for (at, (one, other)) in left.bytes().zip(right.bytes()).enumerate() {
+    let chunks = left.as_bytes().as_chunks().0.iter();
+    let alike = chunks
+        .zip(right.as_bytes().as_chunks().0)
+        .take_while(|(one, other)| is_same_ascii(one, other));
+    let start = CHUNK * alike.count();
+    let rest = left.as_bytes()[start..]
+        .iter()
+        .zip(&right.as_bytes()[start..]);
+    for (at, (one, other)) in (start..).zip(rest) {
         if !(one & other).is_ascii() {
             return Err(at);
         }
-        if !one.eq_ignore_ascii_case(&other) {
+        if !one.eq_ignore_ascii_case(other) {
             return Ok(one.to_ascii_uppercase().cmp(&other.to_ascii_uppercase()));
         }
     }
     Ok(left.len().cmp(&right.len()))
+}
+
+/// Returns whether two chunks are ASCII, and the same but for case. It has no branch, so it compiles to vector instructions.
+#[inline]
+fn is_same_ascii(one: &[u8; CHUNK], other: &[u8; CHUNK]) -> bool {
+    let difference = |(one, other): (&u8, &u8)| {
+        (one.to_ascii_lowercase() ^ other.to_ascii_lowercase()) | (one & 0x80)
+    };
+    one.iter()
+        .zip(other)
+        .map(difference)
+        .fold(0, |all, bits| all | bits)
+        == 0
 }
 
 /// Compares the folded texts by their code points.

@@ -59,7 +59,7 @@ fn a_search_in_a_large_object_is_paid_for_alike_in_every_form() {
             .explain(&context, &Secrets::none())
             .fuel()
     };
-    assert_eq!([64, 65, 500].map(fuel), [2, 67, 502]);
+    assert_eq!([64, 65, 500].map(fuel), [10, 75, 510]);
 }
 
 #[test]
@@ -178,7 +178,7 @@ fn a_secret_is_masked_in_any_spelling_and_env_is_none() {
     let context = json!({"secrets": {"KEY": "s"}, "inputs": {"token": "t", "rows": ["r"], "open": "o"}, "env": {"A": "e"}});
     let secrets = ["inputs.token", "inputs.rows[0]"]
         .iter()
-        .fold(Dialect::Github.secrets(), |secrets, path| {
+        .fold(Secrets::default(), |secrets, path| {
             secrets.with(path.parse().unwrap())
         });
     let shown = |source| {

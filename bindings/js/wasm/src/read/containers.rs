@@ -154,6 +154,21 @@ impl HostMap for Container<'_> {
         Box::new((0..count).map(move |index| self.entry(keys, index)))
     }
 
+    fn names(&self) -> Box<dyn Iterator<Item = &str> + '_> {
+        // A program may search one object many times, so its keys are copied only once.
+        let (keys, count) = self.listing(glue::keys(self.handle).kind());
+        let known = self.reader.key_lists.borrow().get(&keys).copied();
+        let names = known.unwrap_or_else(|| {
+            let names = self
+                .reader
+                .arena
+                .alloc_slice_fill_with(count, |index| self.key(keys, index));
+            self.reader.key_lists.borrow_mut().insert(keys, names);
+            names
+        });
+        Box::new(names.iter().copied().map(|name| name as &str))
+    }
+
     fn unlisted(&self) -> Vec<(&str, Value<'_>)> {
         let (members, length) = self.listing(glue::unlisted(self.handle).kind());
         (0..length / 2)

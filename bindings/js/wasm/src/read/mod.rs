@@ -47,6 +47,8 @@ pub struct Reader<'a> {
     text_bytes: Cell<usize>,
     /// The entries of the objects that are listed again and again, by the handle of their keys.
     listings: RefCell<BTreeMap<Handle, &'a [Entry<'a>]>>,
+    /// The keys alone of the objects in which one was sought, by the same handle.
+    key_lists: RefCell<BTreeMap<Handle, &'a [&'a str]>>,
     /// Whether the call has passed `TEXT_BYTES` or `HANDLES`.
     is_full: Cell<bool>,
 }
@@ -59,7 +61,7 @@ impl<'a> Reader<'a> {
         work: impl for<'r> FnOnce(&'r Reader<'r>) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let mut arena = SPARE.take().unwrap_or_default();
-        let (latest, deferred_fault, texts, handles, text_bytes, listings, is_full) =
+        let (latest, deferred_fault, texts, handles, text_bytes, listings, key_lists, is_full) =
             Default::default();
         let reader = &*arena.alloc(Reader {
             arena: &arena,
@@ -70,6 +72,7 @@ impl<'a> Reader<'a> {
             handles,
             text_bytes,
             listings,
+            key_lists,
             is_full,
         });
         let output = match (work(reader), reader.deferred_fault.get()) {
@@ -78,12 +81,16 @@ impl<'a> Reader<'a> {
             (_, Some(fault)) => Err(fault.error()),
             (output, None) => output,
         };
-        if !reader.texts.borrow().is_empty() || !reader.listings.borrow().is_empty() {
+        if !reader.texts.borrow().is_empty()
+            || !reader.listings.borrow().is_empty()
+            || !reader.key_lists.borrow().is_empty()
+        {
             // The arena drops nothing.
             drop((
                 reader.texts.take(),
                 reader.handles.take(),
                 reader.listings.take(),
+                reader.key_lists.take(),
             ));
         }
         if arena.allocated_bytes() <= KEPT_BYTES {

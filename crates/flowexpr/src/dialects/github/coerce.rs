@@ -18,6 +18,9 @@ pub(super) static TEXT: PrintStyle = PrintStyle {
     ..JSON
 };
 
+/// What each of many values costs to write, beside its bytes. A number that lies on a tie takes long arithmetic to round.
+pub(super) const NUMBER_PRICE: u64 = 6;
+
 /// NaN or an infinity. A [`Value::Float`] is always finite, so these are opaque to the rest of the engine.
 struct NotFinite(f64);
 

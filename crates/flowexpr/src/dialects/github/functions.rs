@@ -2,9 +2,9 @@
 
 use smallvec::SmallVec;
 
-use super::coerce::{TEXT, is_container, scalar_text, text};
+use super::coerce::{NUMBER_PRICE, TEXT, is_container, scalar_text, text};
 use super::operators::equal;
-use super::{from_json, to_json};
+use super::{from_json, identity, to_json};
 use crate::error::Error;
 use crate::ir::{Affix, Function, Intrinsic, Link};
 use crate::runtime::{Evaluated, Machine, Stop};
@@ -65,8 +65,9 @@ fn contains<'a>(m: &mut Machine<'a>, within: Value<'a>, link: &'a Link) -> Resul
     };
     if !list.is_empty() {
         let item = m.eval(&link.args[0])?;
+        let price = 1 + identity::surcharge(within);
         with_values!(list, |elements| for element in elements {
-            m.meter.charge(1)?;
+            m.meter.charge_items(price)?;
             if equal(element, item, &mut m.meter)? {
                 return Ok(true);
             }
@@ -195,8 +196,9 @@ fn join<'a>(m: &mut Machine<'a>, &items: &Value<'a>, link: &'a Link) -> Evaluate
             separator = text(m, given)?;
         }
     }
-    m.meter
-        .charge((list.len() as u64).saturating_mul(2 + Printer::price(separator.len())))?;
+    m.meter.charge(
+        (list.len() as u64).saturating_mul(NUMBER_PRICE + Printer::price(separator.len())),
+    )?;
     m.scratch.write(|out| {
         with_values!(
             list,

@@ -44,6 +44,12 @@ pub(super) fn is_env(map: Map<'_>) -> bool {
     place_of(Value::Map(map)).is_some_and(|place| place.within.is_none() && place.key == "env")
 }
 
+/// Returns what reading one part of `container` costs besides, for the view that is made of that part.
+#[inline]
+pub(super) fn surcharge(container: Value<'_>) -> usize {
+    if place_of(container).is_some() { 6 } else { 0 }
+}
+
 fn place_of(value: Value<'_>) -> Option<&Place<'_>> {
     match value {
         Value::List(list) => list.host()?.place(),

@@ -19,8 +19,8 @@ mod template;
 mod to_json;
 mod tokens;
 
-use crate::analysis::{Secrets, Typing};
-use crate::base::{KeyPath, Mode, Segment};
+use crate::analysis::Typing;
+use crate::base::Mode;
 use crate::error::Error;
 use crate::ir::{Connective, Expr, Function};
 use crate::syntax::{Compiler, Language, Notation};
@@ -89,8 +89,8 @@ impl Language for Github {
         &BY_SUBJECT
     }
 
-    fn secrets(&self) -> Secrets {
-        Secrets::none().with(KeyPath(vec![Segment::Key("secrets".to_owned())]))
+    fn public_roots(&self) -> &'static [&'static str] {
+        &["env"]
     }
 
     fn typing(&self) -> Typing {

@@ -9,7 +9,8 @@ use crate::base::Span;
 use crate::error::Error;
 use crate::ir::{Absence, Access, DataFlow, Expr, Function, Link, Purity};
 use crate::runtime::{Evaluated, Machine, Stuck};
-use crate::value::case::{self, FREELY_SEARCHED};
+use crate::value::case::{self, FEW_SEARCHED, SEARCH_PRICE};
+use crate::value::meter::STORED_PRICE;
 use crate::value::{HostList, Key, List, ListBuilder, Map, Value};
 
 /// The roots of the context.
@@ -116,6 +117,7 @@ fn part<'a>(
     within: Value<'a>,
     index: Value<'a>,
 ) -> Result<Option<Value<'a>>, Error> {
+    m.meter.charge_items(identity::surcharge(within))?;
     match within {
         Value::List(list) => {
             let position = number(index, &mut m.meter)?;
@@ -154,13 +156,14 @@ fn search<'a>(
     if is_env && !is_on_windows(m)? {
         return Ok(None);
     }
-    let count = Some(map.len()).filter(|&count| count > FREELY_SEARCHED);
+    m.meter.charge(SEARCH_PRICE)?;
+    let count = Some(map.len()).filter(|&count| count > FEW_SEARCHED);
     let for_each_key = if key.is_ascii() {
         key.len() / 32
     } else {
         key.len()
     };
-    let for_texts = for_each_key.saturating_mul(count.unwrap_or(FREELY_SEARCHED));
+    let for_texts = for_each_key.saturating_mul(count.unwrap_or(FEW_SEARCHED));
     m.meter
         .charge_items(for_texts.saturating_add(count.unwrap_or(0)))?;
     Ok(if key.is_ascii() {
@@ -187,13 +190,14 @@ fn add_parts<'a>(
     found: &mut ListBuilder<'a>,
 ) -> Result<(), Error> {
     // A list that grows leaves its smaller forms behind, so each element costs twice.
+    let price = 2 * STORED_PRICE as usize + identity::surcharge(within);
     match within {
         Value::List(list) => {
-            m.meter.charge_stored(list.len().saturating_mul(2))?;
+            m.meter.charge_items(list.len().saturating_mul(price))?;
             found.extend(list.iter());
         }
         Value::Map(map) => {
-            m.meter.charge_stored(map.len().saturating_mul(2))?;
+            m.meter.charge_items(map.len().saturating_mul(price))?;
             found.extend(map.iter().map(|(_, value)| value));
         }
         _ => _ = is_container(within)?,

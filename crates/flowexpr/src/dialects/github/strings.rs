@@ -259,7 +259,7 @@ fn check_length(length: usize, span: Span) -> Result<(), Error> {
         return Ok(());
     }
     let message =
-        format!("the expression has {length} characters, and GitHub allows {MOST_LENGTH}");
+        format!("the expression has {length} characters, and GitHub's limit is {MOST_LENGTH}");
     let help =
         "the text around a `${{ }}` counts too, so hand a long script its values through `env`";
     Err(Error::new(ErrorKind::Limit, message)
@@ -275,7 +275,7 @@ fn within_depth(
     let nesting = compiler.settings.limits.nesting;
     let error = if parsed.depth > MOST_DEPTH {
         let message = format!(
-            "the expression is {} levels deep, and GitHub allows {MOST_DEPTH}",
+            "the expression is {} levels deep, and GitHub's limit is {MOST_DEPTH}",
             parsed.depth
         );
         Error::new(ErrorKind::Limit, message)

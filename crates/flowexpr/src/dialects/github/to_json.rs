@@ -2,7 +2,7 @@
 
 use std::iter::repeat_n;
 
-use super::coerce::TEXT;
+use super::coerce::{NUMBER_PRICE, TEXT};
 use crate::error::Error;
 use crate::value::Value;
 use crate::value::meter::Meter;
@@ -71,7 +71,8 @@ impl Writer<'_, '_> {
     }
 
     fn new_line(&mut self, depth: usize) -> Result<(), Error> {
-        self.meter.charge(1 + Printer::price(2 * depth))?;
+        self.meter
+            .charge(NUMBER_PRICE + Printer::price(2 * depth))?;
         self.out.push('\n');
         self.out.extend(repeat_n("  ", depth));
         Ok(())

@@ -154,10 +154,14 @@ impl<'a> Candidates<'a> {
 
     /// Returns the keys that follow `within` in the paths that the host has added.
     fn known_under(&self, within: &'a [Segment]) -> impl Iterator<Item = &'a str> {
-        self.assistant
-            .paths
-            .iter()
-            .filter_map(move |path| path.0.strip_prefix(within)?.first()?.as_key())
+        let is_same = |(one, other): (&Segment, &Segment)| match (one.as_key(), other.as_key()) {
+            (Some(one), Some(other)) => self.notation.is_same_name(one, other),
+            _ => one == other,
+        };
+        let paths = self.assistant.paths.iter();
+        paths
+            .filter(move |path| path.0.iter().zip(within).all(is_same))
+            .filter_map(|path| path.0.get(within.len())?.as_key())
     }
 
     /// Lists the bound names, innermost first, and then the roots.

@@ -10,14 +10,19 @@ use crate::program::Program;
 use crate::value::Data;
 
 impl Program {
-    /// `secrets`, with those that the types of the roots declare.
+    /// `secrets`, with those that the types of the roots declare, and without the defaults that the dialect does not share.
     pub(super) fn all_secrets<'s>(&self, secrets: &'s Secrets) -> Cow<'s, Secrets> {
-        let Some(types) = &self.compiled().types else {
-            return Cow::Borrowed(secrets);
-        };
-        Cow::Owned(types.iter().fold(secrets.clone(), |secrets, (root, ty)| {
-            secrets.with_declared(&KeyPath(vec![Segment::key(root)]), ty)
-        }))
+        let mut all = Cow::Borrowed(secrets);
+        for root in self.compiled().language.public_roots() {
+            all = Cow::Owned(all.into_owned().without_default(root));
+        }
+        for (root, ty) in self.compiled().types.iter().flat_map(|types| types.iter()) {
+            all = Cow::Owned(
+                all.into_owned()
+                    .with_declared(&KeyPath(vec![Segment::key(root)]), ty),
+            );
+        }
+        all
     }
 
     /// Whether some run could read a secret, or a list or map that holds one.

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::JsonParser;
 use super::scan::{self, ScanError};
-use crate::value::case::FREELY_SEARCHED;
+use crate::value::case::FEW_SEARCHED;
 use crate::value::{MapBuilder, Projection, Value};
 
 impl<'a> JsonParser<'a> {
@@ -22,7 +22,7 @@ impl<'a> JsonParser<'a> {
     ) -> Result<usize, ScanError> {
         let bytes = self.text.as_bytes();
         let mut entries = MapBuilder::new(projection.keys.len(), self.arena);
-        let (mut skipped, mut count) = (SmallVec::<[&str; FREELY_SEARCHED]>::new(), 0);
+        let (mut skipped, mut count) = (SmallVec::<[&str; FEW_SEARCHED]>::new(), 0);
         let (mut at, mut more) = scan::open(bytes, open, b'}', levels_left)?;
         while more {
             let member = scan::key(bytes, at)?;
@@ -42,7 +42,7 @@ impl<'a> JsonParser<'a> {
             (at, more) = scan::separator(bytes, at, b'}')?;
             count += 1;
         }
-        if count > FREELY_SEARCHED {
+        if count > FEW_SEARCHED {
             skipped.iter().for_each(|key| _ = entries.place(key));
         }
         *out = Value::Map(entries.finish());

@@ -105,7 +105,7 @@ fn outline(planner: &mut Planner<'_>, workflow: &Workflow) {
     let names = IndexSet::<_>::from_iter(inputs.map(|input| input.name.clone()));
     planner.outline.inputs = named(&Some(names.into_iter().collect()));
     planner.outline.secrets.push(key_path(&["github", "token"]));
-    planner.outline.public_roots = &["env"];
+    planner.outline.public_roots = flowexpr::Dialect::Github.public_roots();
 }
 
 /// Compiles one file.
