@@ -7,6 +7,7 @@ mod check_github;
 mod docs;
 mod dry_run;
 mod eval;
+mod github_dry_run;
 mod hook;
 mod init;
 mod records;

@@ -109,7 +109,10 @@ fn the_schema_of_a_scenario_agrees_with_its_reader() {
         "results: {a: {output: 1, error: x}}",
         "results: {a: {error: 1}}",
         "filters: {a.b: {args: 1, output: 1}}",
-        "expect: {steps: {a: {output: 1}}}",
+        "expect: {steps: {a: {outputs: 1}}}",
+        "{changed: [a], results: {a: {env: {B: 1}, cancel: true}}, expect: {reason: x, steps: {a: {outcome: failed}}}}",
+        "changed: a",
+        "results: {a: {cancel: 1}}",
     ] {
         assert_eq!(
             schema.is_valid(&yaml(text).unwrap()),

@@ -51,6 +51,7 @@ impl Details {
 #[derive(Clone, Debug, Default)]
 pub struct Premises {
     pub(crate) event: String,
+    pub(crate) is_listed: bool,
     /// The outputs that were taken to be empty, under the ids of their steps. A step whose outputs are read only as a
     /// whole has none.
     pub(crate) assumed: IndexMap<String, IndexSet<String>>,
@@ -61,6 +62,11 @@ impl Premises {
     /// The event in a few words, such as "`push` to `main`".
     pub fn event(&self) -> &str {
         &self.event
+    }
+
+    /// Whether the workflow lists the event among its triggers. A filter may still keep it from starting.
+    pub fn is_listed(&self) -> bool {
+        self.is_listed
     }
 
     /// Each output that was read but not given, and was taken to be empty, as `STEP.NAME`.

@@ -11,6 +11,7 @@ mod flow;
 mod flow_version_2;
 mod github_check;
 mod github_editor;
+mod github_runs;
 mod journal;
 mod json;
 mod lemonade;

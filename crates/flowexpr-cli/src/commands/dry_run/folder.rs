@@ -1,14 +1,27 @@
 //! `flowexpr dry-run FOLDER`: shows which of the workflows in a folder an event starts.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use flowexpr::{Data, Dialect, Secrets};
-use flowexpr_workflow::{Refusal, Report, Status as RunStatus, Subject, WhatIf, to_json};
+use flowexpr_workflow::{Premises, Refusal, Report, Status as RunStatus, Subject, WhatIf, to_json};
 
 use super::{Layout, jobs, what_if};
 use crate::input::Input;
 use crate::report::{self, Failure, Status, count, printable};
 use crate::workflow::{CheckedFile, Profiles, findings, walk};
+
+/// More workflows than this that are for other events are only named, and get no line of their own.
+const MOST_OTHERS: usize = 5;
+
+/// The workflows are listed in this order.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Fate {
+    Started,
+    Undecided,
+    FilteredOut,
+    ForOtherEvents,
+}
 
 /// What the event does to one workflow.
 struct Start {
@@ -53,7 +66,7 @@ pub fn run(
     if starts.is_empty() && status == Status::Fine {
         return Err(misuse("there is no workflow here that events start"));
     }
-    starts.sort_by_key(Start::rank);
+    starts.sort_by_key(Start::fate);
     let text = match layout {
         Layout::Json => to_json(&Data::list(starts.iter().map(Start::to_json)))?,
         _ => render(&starts, &event),
@@ -94,12 +107,16 @@ fn start(
 }
 
 impl Start {
-    /// Those that start come first, then those that may, and then the rest.
-    fn rank(&self) -> u8 {
+    fn premises(&self) -> Option<&Premises> {
+        self.run.as_ref().ok()?.premises.as_ref()
+    }
+
+    fn fate(&self) -> Fate {
         match &self.run {
-            Ok(report) if report.status != RunStatus::Skipped => 0,
-            Err(_) => 1,
-            Ok(_) => 2,
+            Err(_) => Fate::Undecided,
+            Ok(report) if report.status != RunStatus::Skipped => Fate::Started,
+            Ok(_) if self.premises().is_some_and(Premises::is_listed) => Fate::FilteredOut,
+            Ok(_) => Fate::ForOtherEvents,
         }
     }
 
@@ -123,7 +140,10 @@ impl Start {
 
     fn to_json(&self) -> Data {
         let (starts, reason) = match &self.run {
-            Ok(report) => ((self.rank() == 0).into(), report.reason.as_deref()),
+            Ok(report) => (
+                (self.fate() == Fate::Started).into(),
+                report.reason.as_deref(),
+            ),
             Err(lack) => (Data::Null, Some(lack.as_str())),
         };
         Data::map([
@@ -141,26 +161,44 @@ impl Start {
 }
 
 fn render(starts: &[Start], event: &str) -> String {
-    let names = Vec::from_iter(starts.iter().map(|start| start.file.to_string()));
-    let width = names
+    let (mut others, mut listed): (Vec<_>, Vec<_>) = starts
         .iter()
-        .map(|name| name.chars().count())
+        .partition(|it| it.fate() == Fate::ForOtherEvents);
+    if others.len() <= MOST_OTHERS {
+        listed.append(&mut others);
+    }
+    let name = |start: &&Start| start.file.to_string();
+    let width = listed
+        .iter()
+        .map(|start| name(start).chars().count())
         .max()
         .unwrap_or(0);
-    let lines = (names.iter().zip(starts))
-        .map(|(name, start)| format!("{name:width$}  {}", start.sentence()));
-    let started = starts.iter().filter(|start| start.rank() == 0).count();
-    let mut events = starts
+    let line = |start| printable(&format!("{:width$}  {}", name(start), start.sentence())) + "\n";
+    let mut text = String::from_iter(listed.iter().map(line));
+    text += &jobs::listed(
+        &printable(&format!("Skipped because `on` has no `{event}`:")),
+        others.iter().map(|start| {
+            name(&start)
+                .rsplit(['/', '\\'])
+                .next()
+                .unwrap_or_default()
+                .to_owned()
+        }),
+    );
+    let started = starts
         .iter()
-        .filter_map(|start| start.run.as_ref().ok()?.premises.as_ref());
-    // Workflows that differ in their `types` have each been given an action of their own.
-    let first = events.next().map(|premises| premises.event());
-    let common = first.filter(|first| events.all(|premises| premises.event() == *first));
-    let event = common.map_or_else(|| format!("`{event}`"), str::to_owned);
-    let total = format!(
-        "{started} of {} start, for {event}.",
+        .filter(|start| start.fate() == Fate::Started)
+        .count();
+    text += &format!(
+        "\nThe event starts {started} of {}.\n",
         count(starts.len(), "workflow")
     );
-    let lines = lines.chain([String::new(), total]);
-    lines.map(|line| printable(&line) + "\n").collect()
+    // Workflows that differ in their `types` have each been given an action of their own.
+    let premises = starts.iter().filter_map(Start::premises);
+    let is_any_listed = premises.clone().any(Premises::is_listed);
+    let premises = premises.filter(|it| it.is_listed() == is_any_listed);
+    for event in BTreeSet::from_iter(premises.map(Premises::event)) {
+        text += &(printable(&format!("Event: {event}.")) + "\n");
+    }
+    text
 }

@@ -7,7 +7,7 @@ use flowexpr::Error;
 use flowexpr::internals::suggest::{self, quote};
 use flowexpr_workflow::{Details, Level, Premises, Report, Status, StepReport};
 
-use super::human;
+use super::{Args, human};
 use crate::report::{Failure, count, printable};
 
 /// The column of ids grows to this width. A longer id pushes the rest of its line along.
@@ -94,11 +94,10 @@ fn no_job(job: &str, report: &Report) -> Failure {
 pub fn render(
     report: &Report,
     premises: &Premises,
-    detail: &Detail,
-    explains: bool,
+    args: &Args,
     max_bytes: usize,
 ) -> Result<String, Failure> {
-    let rows = detail.rows(report, explains)?;
+    let rows = args.detail.rows(report, args.explain)?;
     let label = |row: &Row<'_>| format!("{:1$}{2}", "", 2 * row.details.depth, row.entry.id);
     let widths = rows.iter().map(|row| label(row).chars().count());
     let width = widths.max().unwrap_or(0).min(WIDEST_ID);
@@ -114,51 +113,62 @@ pub fn render(
             sentence(row, &titles)
         ));
         text.push('\n');
-        let params = row.entry.params.as_ref().filter(|_| detail.params);
+        let params = row.entry.params.as_ref().filter(|_| args.detail.params);
         text += &human::details(row.entry, width + 2, params)?;
         if text.len() > max_bytes {
             return Err(Error::limit("the report is too large", "result_bytes", max_bytes).into());
         }
     }
     text.extend((!rows.is_empty()).then_some('\n'));
-    text += &(printable(&conclusion(report, premises)) + "\n");
-    text += &human::output(report)?;
+    text += &(printable(&conclusion(report)) + "\n");
+    text += &(printable(&format!("Event: {}.", premises.event())) + "\n");
     text += &listed(
-        "It takes these outputs to be \"\"; give one with --output STEP.NAME=VALUE:",
+        "Outputs assumed to be \"\" (give one with --output STEP.NAME=VALUE):",
         premises.assumed(),
     );
+    let how = match args.scenario {
+        Some(_) => "under `roots`",
+        None => "with --set PATH=TEXT",
+    };
     text += &listed(
-        "These are null because they were not given; give one with --set PATH=TEXT, or under a scenario's `roots`:",
+        &format!("Not given, and so null (give one {how}):"),
         premises.unset().map(str::to_owned),
     );
+    text += &human::output(report)?;
     Ok(text)
 }
 
 /// How an entry has ended, and why.
 fn sentence(row: &Row<'_>, titles: &HashMap<&str, &str>) -> String {
     let Row { entry, details, .. } = row;
-    let mut words = entry.status.name().to_owned();
-    let notes = Vec::from_iter(details.title.clone().into_iter().chain(legs(row)));
-    if !notes.is_empty() {
-        words += &format!(" ({})", notes.join("; "));
-    }
+    let status = entry.status.name();
+    let (head, comma) = match &details.title {
+        Some(title) => (format!("{status:9}  {title}"), ","),
+        None => (status.to_owned(), ""),
+    };
+    let legs = legs(row)
+        .map(|legs| format!(" ({legs})"))
+        .unwrap_or_default();
     let Some(fault) = &entry.error else {
         return match (&entry.reason, entry.status) {
             (Some(reason), Status::Skipped | Status::Cancelled) => {
-                format!("{words} because {reason}")
+                format!("{head}{legs}{comma} because {reason}")
             }
-            (Some(reason), _) => format!("{words}; it ran because {reason}"),
-            (None, _) => words,
+            (Some(reason), _) => format!("{head}{legs}; it ran because {reason}"),
+            (None, _) => head + &legs,
         };
     };
-    if entry.status == Status::Completed {
-        words += " by `continue-on-error`, after a failure";
-    }
+    let mut place = String::new();
     if let Some(culprit) = fault.step.as_deref().filter(|&step| step != entry.id) {
-        words += &format!(" in {}", quote(culprit));
-        words.extend(titles.get(culprit).map(|title| format!(" ({title})")));
+        place = format!(" in {}", quote(culprit));
+        place.extend(titles.get(culprit).map(|title| format!(" ({title})")));
     }
-    format!("{words}: {}", fault.message)
+    let lead = match entry.status {
+        Status::Completed => "; `continue-on-error` let it fail",
+        _ if place.is_empty() => "",
+        _ => comma,
+    };
+    format!("{head}{lead}{place}: {}{legs}", fault.message)
 }
 
 /// Counts the legs of a job, and those of each status if they differ.
@@ -190,21 +200,18 @@ pub fn tally(statuses: impl Iterator<Item = Status>) -> String {
     words.collect::<Vec<_>>().join(", ")
 }
 
-fn conclusion(report: &Report, premises: &Premises) -> String {
-    let event = premises.event();
+fn conclusion(report: &Report) -> String {
     match (report.status, &report.reason) {
-        (Status::Skipped, Some(reason)) => {
-            format!("The run is skipped: {event} does not start the workflow, because {reason}.")
-        }
-        (Status::Completed, _) => format!("The run completed, for {event}."),
-        (Status::Failed, _) => format!("The run failed, for {event}."),
-        (Status::Cancelled, _) => format!("The run was cancelled, for {event}."),
+        (Status::Skipped, Some(reason)) => format!("The run was skipped because {reason}."),
+        (Status::Completed, _) => "The run completed.".to_owned(),
+        (Status::Failed, _) => "The run failed.".to_owned(),
+        (Status::Cancelled, _) => "The run was cancelled.".to_owned(),
         _ => "The run is waiting for a result.".to_owned(),
     }
 }
 
 /// `heading` over the names in indented lines, or nothing if there are no names.
-fn listed(heading: &str, names: impl Iterator<Item = String>) -> String {
+pub fn listed(heading: &str, names: impl Iterator<Item = String>) -> String {
     let mut lines = Vec::<String>::new();
     for name in names.map(|name| printable(&name)) {
         match lines.last_mut() {

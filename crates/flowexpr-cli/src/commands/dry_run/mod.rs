@@ -121,9 +121,7 @@ fn play(
 
     let max_bytes = subject.limits().result_bytes;
     let text = match (args.format, &report.premises) {
-        (Layout::Human, Some(premises)) => {
-            jobs::render(&report, premises, &args.detail, args.explain, max_bytes)?
-        }
+        (Layout::Human, Some(premises)) => jobs::render(&report, premises, args, max_bytes)?,
         (Layout::Human, None) => human::render(&report, max_bytes)?,
         (Layout::Json, _) => to_json(&report.to_json())?,
         (Layout::Mermaid, _) => subject.to_mermaid(&report),

@@ -191,6 +191,7 @@ scenario:
     cell: {description: "For an algal organism, the id of the cell to run.", type: string}
     inputs: {description: The input of the run.}
     roots: {description: "Other roots that the host supplies, such as env.", type: [object, "null"]}
+    changed: {description: "For a GitHub workflow, the files that the event has changed.", type: [array, "null"], items: {type: string}}
     results:
       description: The results, each under the id of a step or of one task. That of a task wins.
       type: [object, "null"]
@@ -209,7 +210,8 @@ scenario:
       description: Any part of the run's report. A map needs only the keys that matter, and a list all its elements.
       type: [object, "null"]
       properties:
-        status: {description: How the run ends., type: string, enum: [completed, failed]}
+        status: {description: How the run ends., type: string, enum: [completed, failed, skipped, cancelled]}
+        reason: {description: Why the event does not start a GitHub workflow., type: string}
         output: {description: The output of the run.}
         error: {$ref: "#/$defs/fault"}
         steps:
@@ -228,7 +230,8 @@ result:
   properties:
     output: {description: What the host hands back.}
     error: {description: Why the host fails the task., type: string}
-  oneOf: &output-or-error [{required: [output]}, {required: [error]}]
+    env: {description: The variables that a step of a GitHub workflow writes to GITHUB_ENV., type: [object, "null"]}
+    cancel: {description: Whether the run of a GitHub workflow is cancelled during the step., type: boolean}
   additionalProperties: false
 stub:
   description: The result of the calls that match.
@@ -238,14 +241,17 @@ stub:
     args: {description: "The arguments. Without this key, any match.", type: array}
     output: {description: What the filter gives.}
     error: {description: Why the filter fails., type: string}
-  oneOf: *output-or-error
+  oneOf: [{required: [output]}, {required: [error]}]
   additionalProperties: false
 step-report:
   description: Any part of the report of a step.
   type: [object, "null"]
   properties:
     id: {description: "Its id, with its groups, items, rounds and visits.", type: string}
-    status: {description: How the step ends., type: string, enum: [completed, skipped, failed, pending]}
+    status: {description: How the step ends., type: string, enum: [completed, skipped, failed, pending, cancelled]}
+    outcome: {description: "In a GitHub workflow, its status before continue-on-error.", type: string, enum: [completed, skipped, failed, cancelled]}
+    output: {description: "In a GitHub workflow, its outputs."}
+    matrix: {description: The values of the legs of a job.}
     params: {description: Its resolved parameters.}
     delay: {description: "How long the host was to wait before this attempt, such as 30s.", type: string}
     reason: {description: "Why it was skipped, or why the run jumped from it.", type: string}
@@ -259,6 +265,7 @@ fault:
     code: {description: "The kind of the fault, which is failed for the host's own failure.", type: string}
     message: {description: The cause., type: string}
     step: {description: The id of the step in which it arose., type: string}
+    file: {description: "The local file that the faulty expression stands in, if that is not the workflow.", type: string}
     path: {description: Where the faulty expression stands in the file., type: string}
   additionalProperties: false
 

@@ -199,11 +199,17 @@ impl Trigger {
             (Some(filter), _) => filter
                 .refusal(&name, budget)?
                 .map(|why| format!("{subject} {why}")),
-            (None, Some(other)) => Some(format!(
-                "{} is a {kind}, and `push` has only `{}`",
-                quote(&name),
-                other.key
-            )),
+            (None, Some(other)) => {
+                let (name, key) = (quote(&name), other.key);
+                let hint = if event.is_tag() {
+                    ""
+                } else {
+                    " (the ref of a tag starts with `refs/tags/`)"
+                };
+                Some(format!(
+                    "{name} is a {kind}, and `push` has only `{key}`{hint}"
+                ))
+            }
             (None, None) => None,
         })
     }
@@ -220,7 +226,7 @@ impl Trigger {
         };
         let Some(changed) = event.changed else {
             let message = format!(
-                "`{}` tests the changed files, and `changed` is not given",
+                "`{}` needs `changed`, the list of changed files",
                 filter.key
             );
             return Err(Fault::new("missing", message).refusing(&["changed"]));

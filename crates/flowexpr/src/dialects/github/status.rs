@@ -67,7 +67,8 @@ static SUPPLIED: [Function; 3] = [
             !is_cancelled && count_jobs(m, status, link, "success")? == link.args.len(),
         ))
     })
-    .typed(&["T, jobs: U... -> bool"]),
+    .typed(&["T, jobs: U... -> bool"])
+    .described("Whether nothing before has failed or was cancelled, as the run says."),
     Function::lazy("failure", (0, usize::MAX), &|m, &status, link| {
         if link.args.is_empty() {
             return Ok(flag(status, "failure"));

@@ -18,7 +18,7 @@ use crate::document::Document;
 use crate::document::site::Site;
 use crate::document::tree::{entries, key_path};
 use crate::formats::detect::findings;
-use crate::formats::github::model::{self, File, StepKind, has_expression, has_hole};
+use crate::formats::github::model::{self, File, StepKind, has_expression, has_hole, is_lone_hole};
 use crate::formats::github::triggers::Trigger;
 use crate::formats::github::values::{text_of, to_text};
 use crate::formats::github::{GithubFormat, local};
@@ -41,8 +41,9 @@ const TEXT_KEYS: [&str; 8] = [
 /// The functions that ask about the run.
 const RUN_FUNCTIONS: [&str; 5] = ["success", "failure", "cancelled", "always", "hashFiles"];
 
-/// The title of a step is cut short after this many characters.
+/// In a report, the title of a step and the text of a condition are cut short after this many characters.
 const LONGEST_TITLE: usize = 60;
+const LONGEST_CONDITION: usize = 120;
 
 /// Plans a workflow that has no errors.
 pub(in crate::formats::github) fn plan(
@@ -404,8 +405,21 @@ impl<'c, 'p> Compiler<'c, 'p> {
                 _ => false,
             });
         }
+        let source = site.node.as_scalar().map(text_of).unwrap_or_default();
+        let bare = source
+            .strip_prefix("${{")
+            .and_then(|it| it.strip_suffix("}}"));
+        let bare = bare.filter(|_| is_lone_hole(&source)).unwrap_or(&source);
+        let is_one_test = |written: &Node| matches!(written.shape, Shape::Call(name, _) if !["&&", "||", "!"].contains(&name));
         Condition {
-            implies_success: written.is_some_and(|written| !written.calls_status_function()),
+            implies_success: written
+                .as_ref()
+                .is_some_and(|it| !it.calls_status_function()),
+            excerpt: shortened(
+                &Vec::from_iter(bare.split_whitespace()).join(" "),
+                LONGEST_CONDITION,
+            ),
+            is_one_test: written.as_ref().is_some_and(is_one_test),
             expression,
         }
     }
@@ -456,18 +470,20 @@ fn title(name: Option<&str>, kind: &StepKind<'_>) -> Option<String> {
         StepKind::Uses(uses) => uses.text.split('@').next(),
         _ => None,
     })?;
-    let line = whole.trim().lines().next()?;
-    // A title is cut only between words, since half of a secret would not be masked.
-    let end = line.char_indices().nth(LONGEST_TITLE);
-    let kept = end.map_or(line, |(end, _)| {
-        &line[..line[..end].rfind(' ').unwrap_or(0)]
-    });
-    let rest = if kept.len() < whole.trim().len() {
-        " …"
-    } else {
-        ""
+    Some(shortened(whole.trim(), LONGEST_TITLE)).filter(|title| !title.is_empty())
+}
+
+/// The first line of `text`, up to `longest` characters. It is cut between words, since half of a secret would not be masked.
+fn shortened(text: &str, longest: usize) -> String {
+    let line = text.lines().next().unwrap_or_default();
+    let kept = match line.char_indices().nth(longest) {
+        Some((end, _)) => line[..end].rsplit_once(' ').map_or("", |(kept, _)| kept),
+        None => line,
     };
-    Some(format!("{kept}{rest}").trim_start().to_owned())
+    match kept.len() < text.len() {
+        true => format!("{kept} …").trim_start().to_owned(),
+        false => kept.to_owned(),
+    }
 }
 
 /// The order in which jobs are taken: always the first in the file whose needs have all ended.

@@ -156,6 +156,10 @@ pub(super) struct Condition {
     pub expression: Expression,
     /// Whether it calls no status function, and so starts with an unwritten `success() &&`.
     pub implies_success: bool,
+    /// Its expression on one line, cut short if it is long.
+    pub excerpt: String,
+    /// Whether it is one comparison or call. An explanation then names only the operands.
+    pub is_one_test: bool,
 }
 
 /// A map such as `env` or `with`.

@@ -37,7 +37,10 @@ pub(super) async fn run(
     for (name, root) in entries(context.as_data()) {
         recorder.store(&[name], root.clone())?;
     }
-    recorder.premises(|premises| premises.event = event.describe());
+    recorder.premises(|premises| {
+        premises.event = event.describe();
+        premises.is_listed = workflow.triggers.iter().any(|it| it.event == event.name());
+    });
     if let Some(reason) = recorder.budget(|budget| event.refusal(&workflow.triggers, budget))? {
         recorder.end_as(Status::Skipped, reason);
         return Ok(Data::Null);

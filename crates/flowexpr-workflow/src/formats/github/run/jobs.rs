@@ -186,16 +186,16 @@ pub(super) fn decide(
     if let Some(obstacle) = obstacle.as_ref().filter(|_| condition.implies_success) {
         return Decision::Skip(obstacle.clone());
     }
-    let cause = scope.cause(condition, entry);
-    if holds {
-        entry.update(|step| step.reason = cause);
-        return Decision::Run;
+    let reason = match (scope.cause(condition, holds, entry), obstacle) {
+        (cause, Some(obstacle)) if cause == "`success()` is false" && !holds => obstacle,
+        (cause, Some(obstacle)) if holds => format!("{cause} ({obstacle})"),
+        (cause, _) => cause,
+    };
+    if !holds {
+        return Decision::Skip(reason);
     }
-    Decision::Skip(match (cause, obstacle) {
-        (Some(cause), Some(obstacle)) if cause == "`success()` is false" => obstacle,
-        (Some(cause), _) => cause,
-        (None, _) => "its `if` is false".to_owned(),
-    })
+    entry.update(|step| step.reason = Some(reason));
+    Decision::Run
 }
 
 /// Notes the values of the event and the repository that were not given, and that the reason of a skipped job names.

@@ -185,13 +185,15 @@ impl<'p> Scope<'p> {
         holds.map_err(|fault| self.blame(fault, Some(&condition.expression)))
     }
 
-    /// Names the parts of an `if` that have decided it, as in "`github.ref` is null".
-    pub fn cause(&self, condition: &Condition, entry: &StepRecorder) -> Option<String> {
-        let summary = entry
-            .recorder
-            .summarize(&condition.expression.field, &self.context)?;
-        let (_, cause) = summary.split_once(" because ")?;
-        Some(cause.to_owned())
+    /// Names the parts of an `if` that have decided whether it `holds`, as in "`inputs.publish` is false".
+    pub fn cause(&self, condition: &Condition, holds: bool, entry: &StepRecorder) -> String {
+        let summary = (entry.recorder).summarize(&condition.expression.field, &self.context);
+        let whole = format!("`{}` is {holds}", condition.excerpt);
+        match summary.as_ref().and_then(|it| it.split_once(" because ")) {
+            Some((_, operands)) if condition.is_one_test => format!("{whole}: {operands}"),
+            Some((_, parts)) => parts.to_owned(),
+            None => whole,
+        }
     }
 
     pub fn resolve(&self, setting: &Setting, entry: &mut StepRecorder) -> Result<Traced, Fault> {

@@ -1,0 +1,6 @@
+workflow: ../workflows/test.yml
+roots:
+  github: {event_name: pull_request}
+expect:
+  steps:
+    test.suite: {status: completed}

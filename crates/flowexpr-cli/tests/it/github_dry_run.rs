@@ -1,0 +1,204 @@
+//! `dry-run` on GitHub workflows, with options in place of a scenario.
+
+use std::fs;
+
+use flowexpr_testkit::manual;
+use serde_json::{Value, json};
+
+use crate::sandbox::{Ended, Sandbox};
+
+const CI: &str = "
+on:
+  push: {branches: [main], tags: ['v*']}
+  pull_request: {branches: [main], paths: ['src/**']}
+  workflow_dispatch: {inputs: {level: {required: true, type: choice, options: [low, high]}}}
+jobs:
+  plan:
+    runs-on: linux
+    outputs: {crates: '${{ steps.diff.outputs.crates }}'}
+    steps: [{uses: actions/checkout@v4}, {id: diff, run: diff}]
+  test:
+    needs: plan
+    if: needs.plan.outputs.crates || vars.FORCE
+    strategy: {matrix: {crate: '${{ fromJSON(needs.plan.outputs.crates) }}'}}
+    runs-on: linux
+    steps: [{id: unit, name: \"Unit\\e[0m tests\", run: 'test ${{ matrix.crate }}'}]
+  release: {needs: test, uses: ./.github/workflows/release.yml}
+";
+
+const RELEASE: &str = "
+on: workflow_call
+jobs:
+  publish: {runs-on: linux, steps: [{run: '${{ fromJSON(vars.JSON || 1) }}'}]}
+";
+
+fn repository() -> Sandbox {
+    let sandbox = Sandbox::new();
+    fs::create_dir_all(sandbox.0.path().join(".github/workflows")).unwrap();
+    (sandbox.file(".github/workflows/ci.yml", CI)).file(".github/workflows/release.yml", RELEASE)
+}
+
+/// Runs the command on `ci.yml`. No option holds a space.
+fn dry_run(sandbox: &Sandbox, options: &str) -> Ended {
+    let options = Vec::from_iter(options.split_whitespace());
+    sandbox.run(&[&["dry-run", ".github/workflows/ci.yml"], &options[..]].concat())
+}
+
+const TWO_CRATES: &str = r#"--output plan.diff.crates=["a","b"]"#;
+
+#[test]
+fn the_report_has_a_line_for_each_job_and_names_what_it_assumed() {
+    let shown = dry_run(
+        &repository(),
+        "--event pull_request --ref main --changed ./src/a.rs b",
+    );
+    assert_eq!(
+        shown.fine(),
+        "plan     completed
+test     skipped because `needs.plan.outputs.crates` is null; `vars.FORCE` is null
+release  skipped because `test`, which it needs, was skipped
+
+The run completed.
+Event: `pull_request` (opened) into `main`, changing `src/a.rs`, `b`.
+Outputs assumed to be \"\" (give one with --output STEP.NAME=VALUE):
+  plan.diff.crates
+Not given, and so null (give one with --set PATH=TEXT):
+  vars.FORCE
+"
+    );
+}
+
+#[test]
+fn steps_and_legs_come_on_request() {
+    let options = format!("{TWO_CRATES} --fail test[0].unit");
+    let jobs = dry_run(&repository(), &options).ends(1, &[]);
+    let failure =
+        "failed in `test[0].unit` (Unit\u{fffd}[0m tests): exit 1 (2 legs: 1 failed, 1 cancelled)";
+    assert!(
+        jobs.out.contains(failure) && !jobs.out.contains("test[1]"),
+        "{jobs:?}"
+    );
+    let steps = dry_run(&repository(), &format!("{options} --steps=test --params")).out;
+    assert!(
+        steps.contains("run: test a\n") && !steps.contains("plan.diff"),
+        "{steps}"
+    );
+    assert!(
+        steps.contains("cancelled  crate: b, because `test[0]` failed"),
+        "{steps}"
+    );
+}
+
+#[test]
+fn init_turns_the_options_into_a_scenario_with_the_same_run() {
+    for options in [
+        "",
+        "--event pull_request --ref other",
+        "--event pull_request --changed src/a.rs --fail plan",
+        "--event workflow_dispatch --set inputs.level=high --set vars.FORCE=1",
+        &format!("--ref refs/tags/v1 {TWO_CRATES} --cancel test[1].unit"),
+        &format!("{TWO_CRATES} --fail release"),
+    ] {
+        let sandbox = repository();
+        dry_run(&sandbox, &format!("{options} --init -s a.scenario.yaml")).fine();
+        assert!(
+            sandbox
+                .run(&["test"])
+                .fine()
+                .ends_with("1 passed, 0 failed.\n")
+        );
+        let steps = |options: &str| {
+            let report = dry_run(&sandbox, &format!("{options} --format json")).out;
+            serde_json::from_str::<Value>(&report).unwrap()["steps"].take()
+        };
+        assert_eq!(steps(options), steps("-s a.scenario.yaml"), "{options}");
+    }
+}
+
+#[test]
+fn each_mistake_says_what_to_do() {
+    let sandbox = repository().file("flow.yaml", "flow: 2\nsteps: [{id: a}]\n");
+    for (options, status, message) in [
+        ("--event pull_request", 2, "`--changed FILE…`"),
+        (
+            "--event pull_request --ref refs/tags/v1",
+            2,
+            "must be a branch",
+        ),
+        ("--event workflow_dispatch", 2, "`--set inputs.level=…`"),
+        ("--fail diff", 2, "did you mean `plan.diff`?"),
+        ("--fail test.unit", 0, "`test.unit` did not run"),
+        (
+            "--output plan.crates=x",
+            2,
+            "did you mean `plan.diff.crates`?",
+        ),
+        (
+            "--output plan.diff.crate=x",
+            2,
+            "did you mean `plan.diff.crates`?",
+        ),
+        ("--set var.FORCE=1", 2, "did you mean `vars`?"),
+        (
+            "--set vars.FORCE=1",
+            1,
+            "give the output `plan.diff.crates` a value",
+        ),
+        ("--steps=tset", 2, "did you mean `test`?"),
+        ("--event push -s flow.yaml", 2, "stand in for a scenario"),
+        (
+            &format!("{TWO_CRATES} --set vars.JSON={{"),
+            1,
+            "--> .github/workflows/release.yml:4:",
+        ),
+    ] {
+        dry_run(&sandbox, options).ends(status, &[message]);
+    }
+    sandbox
+        .run(&["dry-run", "flow.yaml"])
+        .ends(2, &["needs --scenario"]);
+    sandbox
+        .run(&["dry-run", "flow.yaml", "--event", "push"])
+        .ends(2, &["for GitHub workflows"]);
+    sandbox
+        .run(&["dry-run", ".github", "--fail", "a"])
+        .ends(2, &["one workflow"]);
+}
+
+#[test]
+fn a_folder_shows_which_workflows_start() {
+    let action = "runs: {using: composite, steps: [{run: x, shell: sh}]}";
+    let sandbox = repository().file(".github/action.yml", action);
+    let starts = |options: &[&str]| {
+        let listed = sandbox.run(&[&["dry-run", ".github", "--format", "json"], options].concat());
+        let listed: Vec<Value> = serde_json::from_str(&listed.fine()).unwrap();
+        Value::from_iter(listed.iter().map(|workflow| workflow["starts"].clone()))
+    };
+    assert_eq!(starts(&[]), json!([true, false]));
+    assert_eq!(starts(&["--ref", "other"]), json!([false, false]));
+    assert_eq!(starts(&["--event", "pull_request"]), json!([null, false]));
+    let sandbox = sandbox.file(
+        ".github/workflows/bad.yml",
+        CI.replace("needs: test", "needs: x"),
+    );
+    let listed = sandbox
+        .run(&["dry-run", ".github"])
+        .ends(1, &["unknown_need"]);
+    assert!(
+        listed
+            .out
+            .contains("ci.yml       starts, with 3 jobs: 1 completed, 2 skipped"),
+        "{listed:?}"
+    );
+}
+
+#[test]
+fn the_projects_own_workflows_are_clean_and_pass_with_every_condition_covered() {
+    let folder = manual::root().join(".github");
+    let (sandbox, folder) = (Sandbox::new(), folder.to_str().unwrap());
+    let checked = sandbox.run(&["check", "--deny-warnings", folder]).fine();
+    assert_eq!(checked, "Checked 2 files: no findings.\n");
+    sandbox
+        .run(&["test", "--min-coverage", "100", folder])
+        .fine();
+}
