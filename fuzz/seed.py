@@ -7,6 +7,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from textwrap import dedent
 
 FUZZ = Path(__file__).resolve().parent
 ROOT = FUZZ.parent
@@ -53,6 +54,18 @@ def from_cases() -> Iterator[Seed]:
                 yield "json", joined(context, text)
 
 
+def from_github_runs() -> Iterator[Seed]:
+    for case in json.loads((ROOT / "crates/flowexpr-testkit/conformance/github-dry-runs.json").read_bytes()):
+        scenario = compact(case["scenario"] | {"expect": case["expect"]})
+        yield "workflow_github", joined(case["workflow"], scenario, *case.get("files", {}).values())
+    for file in sorted(ROOT.glob("crates/flowexpr-workflow/tests/it/github_runs/*.yaml")):
+        for case in file.read_text("utf-8").split("\n- ")[1:]:
+            # The first block scalar is the workflow, and the others are its local files.
+            workflow, *files = (block for _, block in re.findall(r": \|\n(?=( +))((?:\1.*\n)+)", case))
+            for local in files or [""]:
+                yield "workflow_github", joined(dedent(workflow), "", dedent(local))
+
+
 def from_examples() -> Iterator[Seed]:
     for file in sorted(ROOT.glob("examples/host/**/*.yaml")):
         yield "workflow_flow", joined(file.read_text("utf-8"))
@@ -89,7 +102,7 @@ def dictionary(target: str, seeds: set[bytes]) -> str:
 
 def main() -> None:
     seeds: defaultdict[str, set[bytes]] = defaultdict(set)
-    for target, seed in [*from_cases(), *from_examples(), *from_manual(), *choices()]:
+    for target, seed in [*from_cases(), *from_github_runs(), *from_examples(), *from_manual(), *choices()]:
         if len(seed) <= LONGEST_SEED:
             seeds[target].add(seed)
     for target, inputs in seeds.items():

@@ -1,4 +1,4 @@
-//! Fuzzes any text as a workflow file. The input is that text, then a scenario for it.
+//! Fuzzes any text as a workflow file. The input is that text, a scenario for it, and the text of every local file.
 
 use std::hint::black_box;
 use std::sync::LazyLock;
@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use flowexpr::{Data, Dialect, Secrets};
 use flowexpr_testkit::runs::assert_order_is_irrelevant;
 use flowexpr_workflow::{
-    Coverage, Document, Finding, Format, Options, Profile, Scenario, Start, Subject, Task,
-    Workflow, apply_fixes, check, check_detected, check_host_file, to_yaml,
+    Coverage, Document, Finding, Format, LocalFiles, Options, Profile, Scenario, Start, Subject,
+    Task, Workflow, apply_fixes, check, check_detected, check_host_file, to_yaml,
 };
 
 use crate::diagnostics::assert_presentable;
@@ -20,14 +20,14 @@ static PROFILE: LazyLock<Profile> =
     LazyLock::new(|| Profile::parse(include_str!("../../examples/host/flowexpr.toml")).unwrap());
 
 pub fn examine(dialect: Dialect, input: &[u8]) {
-    let [text, scenario] = texts(input);
+    let [text, scenario, local] = texts(input);
     black_box(check_detected(&text, &PROFILE));
     if dialect == Dialect::Flow {
         assert_all_presentable(&check_host_file(&text, &PROFILE.formats[0], &PROFILE));
         assert_written_back(&text);
     }
     let text = fixed(&text, dialect);
-    for subject in subjects(&text, dialect) {
+    for subject in subjects(&text, dialect, &local) {
         let skeleton = to_yaml(&subject.skeleton("file")).unwrap();
         for scenario in [&skeleton, &*scenario]
             .into_iter()
@@ -87,9 +87,15 @@ fn fixed(text: &str, dialect: Dialect) -> String {
 }
 
 /// Returns what can be run in a file: the workflow, or each cell of an organism.
-fn subjects(text: &str, dialect: Dialect) -> Vec<Subject> {
+fn subjects(text: &str, dialect: Dialect, local: &str) -> Vec<Subject> {
     if dialect != Dialect::Algal {
-        return Vec::from_iter(Workflow::compile(text, dialect, &PROFILE).map(Subject::Workflow));
+        let (mut profile, local) = (PROFILE.clone(), local.as_bytes().to_vec());
+        if !local.is_empty() {
+            profile.files = LocalFiles::new(move |_| Ok(local.clone()));
+            // An action that uses itself a few times runs until the report is full.
+            profile.limits.run_bytes = 1 << 20;
+        }
+        return Vec::from_iter(Workflow::compile(text, dialect, &profile).map(Subject::Workflow));
     }
     let organism: serde_json::Value = serde_json::from_str(text).unwrap_or_default();
     let ids = organism["cells"]
@@ -136,7 +142,11 @@ fn step_through(workflow: &Workflow, scenario: &str) {
             .get("output")
             .cloned()
     };
-    let start = Start::new(given.get("inputs").cloned().unwrap_or(Data::Null));
+    let mut start = Start::new(given.get("inputs").cloned().unwrap_or(Data::Null));
+    if let Some(Data::Map(roots)) = given.get("roots") {
+        let owned = |(name, root): (&str, &Data)| (name.to_owned(), root.clone());
+        start.roots = roots.iter().map(owned).collect();
+    }
     assert_order_is_irrelevant(
         workflow,
         &start,

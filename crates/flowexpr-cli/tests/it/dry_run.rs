@@ -67,11 +67,11 @@ fn the_examples_are_clean_and_pass_with_every_condition_covered() {
         sandbox
             .run(&["check", "--deny-warnings", &example("")])
             .fine(),
-        "Checked 9 files: no findings.\n"
+        "Checked 10 files: no findings.\n"
     );
     let tested = sandbox.run(&["test", &example("")]).fine();
     assert!(
-        tested.ends_with("11 of 11 conditions.\n15 scenarios: 15 passed, 0 failed.\n"),
+        tested.ends_with("14 of 14 conditions.\n18 scenarios: 18 passed, 0 failed.\n"),
         "{tested}"
     );
 }

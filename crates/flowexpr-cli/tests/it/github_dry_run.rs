@@ -117,7 +117,7 @@ fn init_turns_the_options_into_a_scenario_with_the_same_run() {
 
 #[test]
 fn each_mistake_says_what_to_do() {
-    let sandbox = repository().file("flow.yaml", "flow: 2\nsteps: [{id: a}]\n");
+    let sandbox = repository().file("flow.yaml", "flow: 2\nsteps: [{id: a, run: x}]\n");
     for (options, status, message) in [
         ("--event pull_request", 2, "`--changed FILE…`"),
         (
@@ -163,6 +163,21 @@ fn each_mistake_says_what_to_do() {
     sandbox
         .run(&["dry-run", ".github", "--fail", "a"])
         .ends(2, &["one workflow"]);
+}
+
+#[test]
+fn a_failing_test_says_why_its_run_did_not_start() {
+    let scenario = "workflow: .github/workflows/ci.yml
+roots: {github: {event_name: push, ref: refs/heads/v1}}
+expect: {steps: {plan: {status: completed}}}";
+    let tested = repository()
+        .file("a.scenario.yaml", scenario)
+        .run(&["test"]);
+    let reason = "The run was skipped because the branch `v1` matches nothing in `branches`.";
+    assert!(
+        tested.status == 1 && tested.out.contains(reason),
+        "{tested:?}"
+    );
 }
 
 #[test]

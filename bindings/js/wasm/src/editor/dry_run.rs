@@ -199,7 +199,9 @@ impl Reply {
         if let Some(refusal) = scenario.refusal(&report) {
             self.misfit(refusal);
         }
-        if let Some(fault) = report.error.filter(|fault| fault.diagnostic.is_some()) {
+        // A fault in a called file has no place in this text.
+        let fault = report.error.filter(|fault| fault.file.is_none());
+        if let Some(fault) = fault.filter(|fault| fault.diagnostic.is_some()) {
             self.fault(subject.locate(&fault));
         }
         unused.into_iter().for_each(|warning| self.misfit(warning));

@@ -211,6 +211,13 @@ impl Suite {
             run.lack
                 .map(|lack| scenario::placed(file, &lack).render(None, false)),
         );
+        let reason = run.report.reason.filter(|_| !complaints.is_empty());
+        let status = run.report.status.name();
+        complaints.extend(
+            reason
+                .filter(|_| run.report.error.is_none())
+                .map(|reason| format!("The run was {status} because {reason}.")),
+        );
         let cause = run.report.error.filter(|_| !complaints.is_empty());
         complaints.extend(cause.map(|fault| {
             subject

@@ -66,15 +66,17 @@ impl GithubPlan {
         }
         address.legs.extend(job.may_have_legs.then_some(leg));
         address.takes_result = matches!(job.body, Body::Call(_));
-        address.stand_in = typical_step(job).map(|step| format!("{}.{}", address.id, step.key));
         let inner = match &job.body {
+            Body::Steps(body) if rest.is_some() => Some(Holder::Steps(&body.steps)),
             Body::Steps(body) => {
+                let stand_in = typical_step(&body.steps);
+                address.stand_in = stand_in.map(|step| format!("{}.{}", address.id, step.key));
                 let read = body.steps.list.iter().flat_map(|step| {
                     let names = step.read_outputs.iter().flatten();
                     names.map(|name| format!("{}.{name}", step.key))
                 });
                 address.read_outputs = read.collect();
-                Some(Holder::Steps(&body.steps))
+                None
             }
             Body::Call(call) => {
                 address.read_outputs = call.read_outputs.clone().unwrap_or_default();
@@ -101,7 +103,6 @@ impl GithubPlan {
         let (step, rest) = found.ok_or_else(|| no_step(steps, id, address))?;
         address.push(&step.key);
         address.takes_result = !matches!(step.work, Work::Control);
-        address.stand_in = None;
         address.read_outputs = step.read_outputs.clone().unwrap_or_default();
         match step.work {
             Work::Uses(_, file) => Ok((self.holder(file), rest)),
@@ -118,12 +119,9 @@ impl GithubPlan {
     }
 }
 
-/// The step to fail when the whole of `job` is to fail: the first script that always runs and is not tolerated.
-fn typical_step(job: &Job) -> Option<&Step> {
-    let Body::Steps(body) = &job.body else {
-        return None;
-    };
-    let steps = body.steps.list.iter();
+/// The step to fail when a whole job is to fail: the first script that always runs and is not tolerated.
+fn typical_step(steps: &Steps) -> Option<&Step> {
+    let steps = steps.list.iter();
     let steps = steps.filter(|step| !matches!(step.work, Work::Control));
     steps.min_by_key(|step| {
         let is_script = matches!(step.work, Work::Run(_));

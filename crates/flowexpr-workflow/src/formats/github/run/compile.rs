@@ -419,6 +419,7 @@ impl<'c, 'p> Compiler<'c, 'p> {
                 &Vec::from_iter(bare.split_whitespace()).join(" "),
                 LONGEST_CONDITION,
             ),
+            bytes: source.len(),
             is_one_test: written.as_ref().is_some_and(is_one_test),
             expression,
         }

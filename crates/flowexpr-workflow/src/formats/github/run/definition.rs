@@ -158,6 +158,8 @@ pub(super) struct Condition {
     pub implies_success: bool,
     /// Its expression on one line, cut short if it is long.
     pub excerpt: String,
+    /// The length of its whole text.
+    pub bytes: usize,
     /// Whether it is one comparison or call. An explanation then names only the operands.
     pub is_one_test: bool,
 }

@@ -15,6 +15,9 @@ use crate::formats::github::values::{is_number, member, text_at};
 use crate::runtime::snapshots::table_bytes;
 use crate::runtime::{Fault, Level, Resolved, Status, StepRecorder};
 
+/// The title of a leg leaves out a value of more bytes than this.
+const LONGEST_VALUE: usize = 80;
+
 /// A job's `strategy`, resolved.
 struct Strategy {
     /// The values of each leg. A job without a matrix has none, and so has one whose legs are all excluded.
@@ -234,7 +237,7 @@ impl Strategy {
             }
             most => most.filter(|most| number(most.to_value()) > 0.0).cloned(),
         };
-        strategy.is_secret = resolved.is_secret;
+        strategy.is_secret = resolved.is_secret || scope.hides(&["matrix"]);
         let Some(matrix) = member(&resolved.value, "matrix") else {
             return Ok(strategy);
         };
@@ -287,6 +290,7 @@ impl Strategy {
     /// The values of a leg on one line, as in "os: linux, tier: low".
     fn title(&self, index: usize) -> Option<String> {
         let describe = |(name, value): (&str, &Data)| match value {
+            _ if value.json_size_within(LONGEST_VALUE).is_none() => format!("{name}: …"),
             Data::Str(text) if !text.is_empty() => format!("{name}: {text}"),
             _ => format!("{name}: {value}"),
         };

@@ -30,6 +30,7 @@ use self::definition::{LocalFile, Workflow};
 use self::scope::{Members, Scope};
 use crate::document::key_path;
 use crate::runtime::script::Simulator;
+use crate::runtime::snapshots::table_bytes;
 use crate::runtime::{
     ContextLayout, Details, Fault, Level, Plan, Recorder, Start, Status, StepRecorder,
 };
@@ -115,7 +116,8 @@ impl Place {
     /// Begins the entry at this place, as `pending`.
     fn begin(&self, parent: &mut Recorder, level: Level, title: Option<String>) -> StepRecorder {
         let entry = parent.begin(&self.name, self.id.clone());
-        _ = parent.budget(|budget| budget.hold(ENTRY_BYTES + 2 * self.id.len()));
+        let bytes = ENTRY_BYTES + 2 * self.id.len() + title.as_ref().map_or(0, String::len);
+        _ = parent.budget(|budget| budget.hold(bytes));
         entry.update(|step| {
             step.is_part = level == Level::Leg;
             step.details = Some(Box::new(Details::new(level, self.depth, title)));
@@ -161,7 +163,8 @@ impl Ending {
     /// Writes it into `entry`, with `output` as the outputs that a report may show. A fault that names no step yet gets
     /// the entry's id.
     fn record(&mut self, entry: &StepRecorder, output: Data) {
-        if let Err(halt) = entry.recorder.budget(|budget| budget.check()) {
+        let bytes = table_bytes(&output) + self.fault.as_ref().map_or(0, |it| it.message.len());
+        if let Err(halt) = entry.recorder.budget(|budget| budget.hold(bytes)) {
             (self.status, self.outcome, self.fault) = (Status::Failed, Status::Failed, Some(halt));
         }
         self.fault = self.fault.take().map(|fault| entry.fail(fault));

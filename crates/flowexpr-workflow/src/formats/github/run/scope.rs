@@ -187,6 +187,8 @@ impl<'p> Scope<'p> {
 
     /// Names the parts of an `if` that have decided whether it `holds`, as in "`inputs.publish` is false".
     pub fn cause(&self, condition: &Condition, holds: bool, entry: &StepRecorder) -> String {
+        // An explanation copies the whole condition, however little of it is evaluated.
+        _ = (entry.recorder).budget(|budget| budget.burn(condition.bytes as u64));
         let summary = (entry.recorder).summarize(&condition.expression.field, &self.context);
         let whole = format!("`{}` is {holds}", condition.excerpt);
         match summary.as_ref().and_then(|it| it.split_once(" because ")) {
