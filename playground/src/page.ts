@@ -14,28 +14,34 @@ import { Outcome } from "./outcome.js";
 import { changed, currentPlace, type Place, stay, visit } from "./place.js";
 import { isSame, modesOf, type State } from "./state.js";
 
-/** The pause in typing after which the page saves and runs, in milliseconds. */
+/** The pause in typing after which the page runs, in milliseconds. */
 const PAUSE = 80;
+/** Saving holds up the page for longer the more there is, so it waits a further millisecond for this many characters. */
+const CHARACTERS_TO_WAIT = 500;
 const KEPT = "Your own texts are kept: they are under Open, and Back returns to them.";
 
 const source = new Editor(byId("source"), (isPaste) => edited(isPaste && place.state.mode === "workflow"));
 const data = new Editor(byId("data"), () => edited(false));
 const outcome = new Outcome(source, data);
 let place: Place = { state: exampleFor("flow", "workflow") };
-let pending: number | undefined;
+let pendingRun: number | undefined;
+let pendingSave: number | undefined;
 
 function current(): State {
   return { ...place.state, source: source.text, data: data.text };
 }
 
+function cancelPending(): void {
+  clearTimeout(pendingRun);
+  clearTimeout(pendingSave);
+}
+
 function edited(mayBeAnotherFormat: boolean): void {
   outcome.outdate();
   notify("");
-  clearTimeout(pending);
-  pending = setTimeout(() => {
-    keep();
-    outcome.run(current());
-  }, PAUSE);
+  cancelPending();
+  pendingRun = setTimeout(() => outcome.run(current()), PAUSE);
+  pendingSave = setTimeout(() => keep(), PAUSE + (source.length + data.length) / CHARACTERS_TO_WAIT);
   if (mayBeAnotherFormat) recognise();
 }
 
@@ -64,7 +70,7 @@ function load(next: Place): void {
 
 /** Makes the page fit the dialect and the mode of its place. */
 function refresh(): void {
-  clearTimeout(pending);
+  cancelPending();
   showChoices(place);
   source.configure(sourcePurpose(current));
   data.configure(dataPurpose(current));
@@ -99,7 +105,7 @@ async function recognise(): Promise<void> {
   if (!dialect || `${place.state.dialect}-`.startsWith(`${dialect}-`)) return;
   if (source.text !== pasted || place.state.mode !== "workflow") return;
   chooseLanguage(dialect, "workflow");
-  notify(`This is a ${dialect} file, so the dialect is now ${dialect}.`);
+  notify(`This is a ${dialect} file, so the dialect is now ${dialect}. It may need a new scenario.`);
 }
 
 async function writeFirstScenario(): Promise<void> {
@@ -151,12 +157,13 @@ byId("first-scenario").onclick = writeFirstScenario;
 byId("mask").onchange = () => outcome.run(current());
 addEventListener("popstate", () => {
   // The history has moved on already, so the last keystrokes are saved without an entry.
-  clearTimeout(pending);
+  cancelPending();
   if (!isSame(current(), place.state)) place = changed(place, current());
   followHistory();
 });
 addEventListener("storage", () => showChoices(place));
-addEventListener("pagehide", () => keep());
+// A phone may end a page that is in the background without any further event.
+document.addEventListener("visibilitychange", () => keep());
 addEventListener("beforeunload", (event) => {
   keep();
   if (hasUnstoredDrafts()) event.preventDefault();

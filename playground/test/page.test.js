@@ -214,6 +214,7 @@ inTab(
         },
       });
     }, SLOW);
+    await tab.shows("#data .cm-line [class^=ͼ]");
     const isWorking = () => tab.read("#working", ([sign]) => sign.checkVisibility({ visibilityProperty: true }));
     await tab.write("source", SLOW);
     assert(await tab.until(isWorking, Boolean));

@@ -65,6 +65,10 @@ export class Editor {
     return this.#view.state.doc.toString();
   }
 
+  get length(): number {
+    return this.#view.state.doc.length;
+  }
+
   /** Starts afresh, so that undoing cannot bring the text of one draft into another. */
   load(text: string): void {
     this.#view.setState(EditorState.create({ doc: text, extensions: this.#extensions }));

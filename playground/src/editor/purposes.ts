@@ -1,6 +1,7 @@
 // What each editor is for in each mode: its title, its colours and its completion.
 
-import { yaml } from "@codemirror/lang-yaml";
+import { yaml, yamlLanguage } from "@codemirror/lang-yaml";
+import { language, StreamLanguage } from "@codemirror/language";
 import type { Extension } from "@codemirror/state";
 import { type Engine, flowexpr } from "flowexpr/codemirror";
 
@@ -22,8 +23,13 @@ const HINTS: Record<State["mode"], string> = {
   workflow: "Paste a workflow file, or start typing for a list of its keys.",
 };
 
-/** JSON is YAML too. */
-const YAML = yaml();
+/** Colouring a longer text would hold up typing, because CodeMirror parses on the page's own thread. */
+const MOST_COLOURED = 100_000;
+
+const UNCOLOURED = StreamLanguage.define({ token: (line) => (line.skipToEnd(), null) });
+
+/** JSON is YAML too. Of an editor's languages, the first one counts. */
+const YAML = [language.compute(["doc"], ({ doc }) => (doc.length > MOST_COLOURED ? UNCOLOURED : yamlLanguage)), yaml()];
 
 // Neither engine has `lint`, because each run brings the problems of both texts.
 
