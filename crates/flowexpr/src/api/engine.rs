@@ -214,23 +214,13 @@ impl Engine {
     pub fn compile(&self, mode: Mode, source: Value<'_>) -> Result<Program, Error> {
         let language = self.dialect.language();
         let mut compiler = Compiler::new(&self.settings);
-        let root = language
-            .compile(&mut compiler, mode, source)
-            .and_then(|root| self.apply_types(root, mode, &mut compiler));
-        let Compiler {
-            sources,
-            warnings,
-            key_count,
-            required,
-            ..
-        } = compiler;
-        let mut root = root.map_err(|error| {
-            self.add_other_faults(
-                language.present(error.in_phase(Phase::Check), &sources),
-                mode,
-                source,
-            )
-        })?;
+        let mut root = match self.typed_tree(mode, source, &mut compiler) {
+            Ok(root) => root,
+            Err(error) => {
+                let error = language.present(error.in_phase(Phase::Check), &compiler.sources);
+                return Err(self.add_other_faults(error, mode, source));
+            }
+        };
         let has_loops = root.assign_ids();
         Ok(Program::new(Compiled {
             root,
@@ -242,10 +232,10 @@ impl Engine {
             limits: self.settings.limits,
             language,
             gate: language.gate(),
-            required,
-            sources,
-            warnings,
-            key_count,
+            required: compiler.required,
+            sources: compiler.sources,
+            warnings: compiler.warnings,
+            key_count: compiler.key_count,
             types: self.settings.types.clone(),
             projection: Default::default(),
         }))
@@ -260,9 +250,7 @@ impl Engine {
         let language = self.dialect.language();
         let mut compiler = Compiler::new(&self.settings);
         compiler.faults = Some(Vec::new());
-        let root = language
-            .compile(&mut compiler, mode, source)
-            .and_then(|root| self.apply_types(root, mode, &mut compiler));
+        let root = self.typed_tree(mode, source, &mut compiler);
         // A limit may have been passed only because of the repetition.
         let last = root
             .err()
@@ -287,13 +275,10 @@ impl Engine {
         root.map_or_else(|_| Vec::new(), |root| references(&root, &compiler.sources))
     }
 
-    /// Adds the conversions for the declared roots and result to the tree, and checks its types.
-    fn apply_types(
-        &self,
-        mut root: Expr,
-        mode: Mode,
-        compiler: &mut Compiler<'_>,
-    ) -> Result<Expr, Error> {
+    /// Parses `source`, adds the conversions for the declared roots and result, and checks the types.
+    #[inline(always)]
+    fn typed_tree(&self, mode: Mode, source: Value<'_>, compiler: &mut Compiler<'_>) -> Result<Expr, Error> {
+        let mut root = self.dialect.language().compile(compiler, mode, source)?;
         if !HAS_DECLARED_TYPES {
             return Ok(root);
         }

@@ -31,7 +31,12 @@ impl Sources {
             self.text.push('\n');
             self.leaves.push((self.text.len() as u32, position));
         }
-        self.text.push_str(text);
+        if self.text.is_empty() {
+            // Most programs have one string, and this is quicker than growing.
+            self.text = text.to_owned();
+        } else {
+            self.text.push_str(text);
+        }
         self.text.len() - text.len()
     }
 

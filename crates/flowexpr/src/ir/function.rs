@@ -210,11 +210,17 @@ impl Affix {
     /// Whether `text` has `part` at this end.
     #[inline(always)]
     pub fn is_in(self, text: &str, part: &str) -> bool {
-        let end = match self {
-            Self::Prefix => text.get(..part.len()),
-            Self::Suffix => text.get(text.len().wrapping_sub(part.len())..),
-        };
-        end.is_some_and(|end| same_text(end, part))
+        self.of(text, part.len())
+            .is_some_and(|end| same_text(end, part))
+    }
+
+    /// The `bytes` at this end of `text`, if those are whole characters.
+    #[inline(always)]
+    pub fn of(self, text: &str, bytes: usize) -> Option<&str> {
+        match self {
+            Self::Prefix => text.get(..bytes),
+            Self::Suffix => text.get(text.len().wrapping_sub(bytes)..),
+        }
     }
 }
 

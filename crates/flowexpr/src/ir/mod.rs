@@ -415,32 +415,37 @@ impl Expr {
 
     /// Returns whether some link in it binds a name.
     pub fn has_loops(&self) -> bool {
-        self.walk()
-            .flat_map(Self::links)
-            .any(|link| link.binding.is_some())
+        let mut has_loops = self.links().iter().any(|link| link.binding.is_some());
+        self.visit_children(|child| has_loops = has_loops || child.has_loops());
+        has_loops
     }
 
     /// Returns the direct sub-expressions, in the order of evaluation.
     pub fn children(&self) -> Vec<&Self> {
-        match &self.op {
-            Op::Const(_) | Op::Path(_) => Vec::new(),
-            Op::Chain(chain) => [&chain.first]
-                .into_iter()
-                .chain(chain.links.iter().flat_map(|link| &link.args))
-                .collect(),
-            Op::Logic(Logic { parts, .. }) | Op::List(parts) => parts.iter().collect(),
-            Op::Choice(choice) => choice
-                .arms
-                .iter()
-                .flat_map(|(test, value)| [test, value])
-                .chain([&choice.otherwise])
-                .collect(),
-            Op::Map(entries) => entries.iter().map(|(_, value)| value).collect(),
-            Op::Text(text) => text.parts.iter().map(|(_, hole)| hole).collect(),
-        }
+        let mut children = Vec::new();
+        self.visit_children(|child| children.push(child));
+        children
     }
 
     /// Visits the direct sub-expressions, in the order of evaluation.
+    pub fn visit_children<'e>(&'e self, mut visit: impl FnMut(&'e Self)) {
+        match &self.op {
+            Op::Const(_) | Op::Path(_) => {}
+            Op::Chain(chain) => {
+                visit(&chain.first);
+                chain.links.iter().flat_map(|link| &link.args).for_each(visit);
+            }
+            Op::Logic(Logic { parts, .. }) | Op::List(parts) => parts.iter().for_each(visit),
+            Op::Choice(choice) => {
+                let arms = choice.arms.iter().flat_map(|(test, value)| [test, value]);
+                arms.chain([&choice.otherwise]).for_each(visit);
+            }
+            Op::Map(entries) => entries.iter().for_each(|(_, value)| visit(value)),
+            Op::Text(text) => text.parts.iter().for_each(|(_, hole)| visit(hole)),
+        }
+    }
+
+    /// As [`visit_children`](Self::visit_children), to change them.
     pub fn for_each_child(&mut self, mut visit: impl FnMut(&mut Self)) {
         match &mut self.op {
             Op::Const(_) | Op::Path(_) => {}

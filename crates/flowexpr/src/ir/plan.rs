@@ -7,7 +7,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::function::{Affix, Arithmetic, Relation};
+use super::function::{Affix, Arithmetic, Function, Relation};
 use super::{Connective, Text};
 use crate::types::ScalarCheck;
 use crate::value::{Data, Key, Name};
@@ -16,7 +16,7 @@ use crate::value::{Data, Key, Name};
 #[derive(Clone, Debug)]
 pub(crate) enum Shortcut {
     Constant(Box<Folded>),
-    Guard(Guard),
+    Guard(Box<Guard>),
     Formula(Box<Formula>),
 }
 
@@ -45,23 +45,27 @@ pub(crate) struct Term {
 
 /// What a term does.
 #[derive(Clone, Debug)]
+// With a tag of its own, dispatching takes one instruction instead of five.
+#[repr(u8)]
 pub(crate) enum TermOp {
-    Load(Load),
+    /// A path from the formula's own slot. It gives any fallback if it is null or a map on its way lacks a key.
+    Path(Arc<[Key]>, Option<Box<Term>>),
     Const(Data),
-    /// Gives the path's value, or the fallback's if the path is null or a map on its way lacks a key.
-    Default(Load, Box<Term>),
-    /// The number of elements of a list or map.
-    Length(Load),
+    /// A path from another slot, or one with a declared type.
+    Far(Load),
     Guard(Guard),
     /// Arithmetic whose result is a float whatever its operands are.
     Float(Numeric),
     /// Applies each operation from the left, to numbers or to strings. That beside the first operand is not used.
     Arithmetic(Box<[(Arithmetic, Term)]>),
+    /// Calls a pure function that takes values. The first operand is its input, which must be short.
+    Call(&'static Function, Box<[Term]>),
     /// An `and` or `or` that stops as soon as it can.
     Logic(&'static Connective, Box<[Term]>),
     /// Gives the value beside the first condition that is true, or else the last term.
     Choice(Box<[(Term, Term)]>, Box<Term>),
-    Text(Box<Text<Term>>),
+    /// A text, and the bytes to reserve for it.
+    Text(Box<Text<Term>>, usize),
     List(Box<[Term]>),
     Map(Box<[(Name, Term)]>),
     Loop(Box<ShortLoop>),
@@ -70,7 +74,8 @@ pub(crate) enum TermOp {
 /// A loop over at most [`MOST_LOOPED`] elements, too few to repay the batches of a [`LoopPlan`].
 #[derive(Clone, Debug)]
 pub(crate) struct ShortLoop {
-    pub list: Load,
+    /// The path of the list, from the formula's own slot.
+    pub list: Arc<[Key]>,
     /// The slot of the element.
     pub slot: u32,
     /// Keeps the elements for which it holds.
@@ -94,7 +99,10 @@ pub(crate) enum Sink {
     All,
 }
 
-/// A [`ShortLoop`] gives up on a list with more elements than this.
+/// The most arguments of a call in a formula.
+pub(crate) const MOST_ARGUMENTS: usize = 2;
+
+/// A [`ShortLoop`] or a call gives up on a list or map with more elements than this.
 pub(crate) const MOST_LOOPED: usize = 16;
 
 /// A condition as a flat list of branches, each of which says where to go next.
@@ -125,6 +133,7 @@ pub(crate) const TRUE: u32 = u32::MAX;
 
 /// What one branch asks.
 #[derive(Clone, Debug)]
+#[repr(u8)]
 pub(crate) enum BranchTest {
     /// Compares a path with a constant number, which is the most common test of all.
     Bound(Load, Relation, f64),
@@ -135,6 +144,8 @@ pub(crate) enum BranchTest {
     /// Whether a path is true. It must be a bool, unless there is a connective whose rule of truth judges other values.
     IsTrue(Load, Option<&'static Connective>),
     IsNull(Load),
+    /// Whether a path is true, or else its fallback, a bool of the given cost. Only its last key may be missing.
+    Flag(Load, bool, u32),
     /// Whether two paths hold equal scalars.
     Same(Load, Load),
     /// Whether the last key of a path is not in its map.
@@ -143,6 +154,8 @@ pub(crate) enum BranchTest {
         or_null: bool,
     },
     HasAffix(Load, Affix, Name),
+    /// Whether a path is one of these strings. Each that is tried adds one to the cost of its branch.
+    IsOneOf(Load, Box<[Name]>),
     /// Whether the first is in the second. The search adds at most [`MOST_TRIED`] to the cost of its branch.
     Member(Box<[ConstOrLoad; 2]>),
     Always(bool),

@@ -8,6 +8,7 @@
 pub(crate) mod declare;
 mod lower;
 
+pub(crate) use lower::formula;
 use crate::base::limits::Limits;
 use crate::error::sources::Sources;
 use crate::ir::call::Call;
@@ -47,10 +48,6 @@ pub(crate) fn optimize(root: &mut Expr, sources: &Sources, limits: &Limits) {
     };
     let class = optimizer.classify(root);
     optimizer.add_shortcut(root, class);
-    // A lone path or constant is worth a formula only here, where it saves starting a machine.
-    if matches!(root.op, Op::Path(_) | Op::Const(_)) {
-        root.shortcut = lower::formula(root).map(Box::new).map(Shortcut::Formula);
-    }
     add_formulas(root);
 }
 
@@ -159,7 +156,7 @@ impl Optimizer<'_> {
             }
             // A lone path is most likely not a condition, and is as quick without a guard.
             ExprClass::Simple if !matches!(expr.op, Op::Path(_)) => {
-                lower::guard(expr).map(Shortcut::Guard)
+                lower::guard(expr).map(Box::new).map(Shortcut::Guard)
             }
             _ => None,
         };
@@ -242,7 +239,7 @@ fn guard_lone_paths(links: &mut [Link]) {
         .flat_map(|link| &mut link.args)
         .filter(|body| matches!(body.op, Op::Path(_)))
     {
-        body.shortcut = lower::guard(body).map(Shortcut::Guard);
+        body.shortcut = lower::guard(body).map(Box::new).map(Shortcut::Guard);
     }
 }
 

@@ -9,15 +9,23 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use super::Compiled;
 use crate::base::features::HAS_SHORTCUTS;
 use crate::ir::Expr;
-use crate::passes::optimize;
+use crate::ir::plan::{Formula, Shortcut};
+use crate::passes::{formula, optimize};
 
 /// How often a program without loops runs plainly. A debug build optimizes at once, so that every test meets the
 /// shortcuts.
 const PLAIN_RUNS: u32 = if cfg!(debug_assertions) { 0 } else { 3 };
 
+/// A tree with its shortcuts.
+pub(super) struct Optimized {
+    /// The formula of the whole program, which runs without a machine. A dialect with a gate has none.
+    pub formula: Option<Formula>,
+    pub tree: Expr,
+}
+
 /// The optimized copy of a tree, or how long it still has to wait.
 pub(crate) struct LazyOptimizer {
-    optimized: OnceLock<Box<Expr>>,
+    optimized: OnceLock<Box<Optimized>>,
     /// The runs before it optimizes, or `None` if it never does.
     runs_left: Option<AtomicU32>,
 }
@@ -40,7 +48,7 @@ impl LazyOptimizer {
 
     /// Returns the optimized tree, if there is one yet.
     #[inline(always)]
-    pub fn get(&self) -> Option<&Expr> {
+    pub(super) fn get(&self) -> Option<&Optimized> {
         Some(self.optimized.get().filter(|_| HAS_SHORTCUTS)?)
     }
 }
@@ -49,7 +57,7 @@ impl Compiled {
     /// Returns the tree for one more run.
     #[inline(always)]
     pub(super) fn tree_for_run(&self) -> &Expr {
-        self.optimizer.get().unwrap_or_else(|| self.count_run())
+        self.optimizer.get().map_or_else(|| self.count_run(), |optimized| &optimized.tree)
     }
 
     #[inline(never)]
@@ -69,10 +77,17 @@ impl Compiled {
         if !HAS_SHORTCUTS || self.optimizer.runs_left.is_none() {
             return &self.root;
         }
-        self.optimizer.optimized.get_or_init(|| {
-            let mut copy = Box::new(self.root.clone());
-            optimize(&mut copy, &self.sources, &self.limits);
-            copy
-        })
+        let optimized = self.optimizer.optimized.get_or_init(|| {
+            let mut tree = self.root.clone();
+            optimize(&mut tree, &self.sources, &self.limits);
+            let formula = match &tree.shortcut {
+                _ if self.gate.is_some() => None,
+                Some(Shortcut::Formula(formula)) => Some((**formula).clone()),
+                // A lone path, a constant or a guard is worth a formula only here.
+                _ => formula(&tree),
+            };
+            Box::new(Optimized { formula, tree })
+        });
+        &optimized.tree
     }
 }

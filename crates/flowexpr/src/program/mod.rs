@@ -19,6 +19,7 @@ use crate::error::sources::Sources;
 use crate::error::{Error, ErrorKind};
 use crate::ir::plan::Shortcut;
 use crate::ir::{Expr, Op};
+use crate::runtime::fast::formula::Surroundings;
 use crate::runtime::{Machine, Scratch};
 use crate::syntax::language::{Gate, Language};
 use crate::types::Type;
@@ -70,6 +71,7 @@ pub struct Outcome<'a> {
 type Ending = (Option<Error>, u64);
 
 impl Program {
+    #[inline(always)]
     pub(crate) fn new(compiled: Compiled) -> Self {
         Self(Arc::new(compiled))
     }
@@ -112,19 +114,15 @@ impl Program {
         context.as_packed().filter(|_| self.0.gate.is_none())
     }
 
-    /// Returns the shortcut of the whole program, if it has one that may run on `context` without a machine.
-    #[inline(always)]
-    fn shortcut<'a>(&self, context: impl DataRef<'a>, fuel: u64) -> Option<&Shortcut> {
-        let shortcut = self.0.optimizer.get()?.shortcut.as_ref()?;
-        let passes = |gate| self.passes(gate, context.to_any(), fuel);
-        (context.is_map() && self.0.gate.is_none_or(passes)).then_some(shortcut)
-    }
-
     /// Tries the program's guard, and evaluates it if there is none or it gives up.
     #[inline(never)]
     fn test_on<'a>(&self, context: impl DataRef<'a>) -> Result<bool, Error> {
         let fuel = self.0.limits.fuel;
-        if let Some(Shortcut::Guard(guard)) = self.shortcut(context, fuel)
+        let passes = |gate| self.passes(gate, context.to_any(), fuel);
+        if let Some(optimized) = self.0.optimizer.get()
+            && let Some(Shortcut::Guard(guard)) = &optimized.tree.shortcut
+            && context.is_map()
+            && self.0.gate.is_none_or(passes)
             && let Some((verdict, cost)) = guard.test_context(context)
             && cost <= fuel
         {
@@ -255,7 +253,7 @@ impl Program {
                 with_data_ref!(any, |data| self.run_into(data, scratch, fuel, value))
             }
             InputForm::Context(context) => match self.packed(context) {
-                Some(node) => self.run_into(node, scratch, fuel, value),
+                Some(node) => self.run_inline(node, scratch, fuel, value),
                 None => self.run_into(context.as_data(), scratch, fuel, value),
             },
             InputForm::Text(text) => self.run_on_text(text, scratch, fuel, value),
@@ -266,7 +264,7 @@ impl Program {
         }
     }
 
-    /// Evaluates into `value` by the program's formula, or with a machine if there is none or it gives up.
+    /// As [`run_inline`](Self::run_inline), for the forms of context on which a call does not matter.
     #[inline(never)]
     fn run_into<'a>(
         &'a self,
@@ -275,11 +273,31 @@ impl Program {
         fuel: u64,
         value: &mut Value<'a>,
     ) -> Ending {
+        self.run_inline(context, scratch, fuel, value)
+    }
+
+    /// Evaluates into `value` by the program's formula, or with a machine if there is none or it gives up. Inlining
+    /// this saves a bare path a third of its time.
+    #[inline(always)]
+    fn run_inline<'a>(
+        &'a self,
+        context: impl DataRef<'a>,
+        scratch: &'a Scratch,
+        fuel: u64,
+        value: &mut Value<'a>,
+    ) -> Ending {
         // A formula cannot be interrupted, so it gets only the first slice of fuel.
         let slice = Meter::sliced(fuel, &self.0.limits).left;
-        if self.0.gate.is_none()
-            && let Some(Shortcut::Formula(formula)) = self.shortcut(context, fuel)
-            && let Some(left) = formula.on_context(context, scratch, slice, value)
+        let around = Surroundings {
+            scratch,
+            program: (&self.0.limits, &self.0.sources),
+            slot: 0,
+            slots: &[],
+        };
+        if let Some(optimized) = self.0.optimizer.get()
+            && let Some(formula) = &optimized.formula
+            && context.is_map()
+            && let Some(left) = formula.run(context, &around, slice, value)
         {
             return (None, slice - left);
         }

@@ -75,12 +75,20 @@ impl<'a> Machine<'a> {
         scratch: &'a Scratch,
         sources: &'a Sources,
     ) -> Self {
-        let slots = scratch.arena().alloc([context, UNBOUND]);
+        Self {
+            slots: scratch.arena().alloc([context, UNBOUND]),
+            ..Self::without_slots(meter, scratch, sources)
+        }
+    }
+
+    /// Makes a machine that can call functions on values, but evaluate no expression.
+    #[inline(always)]
+    pub fn without_slots(meter: Meter<'a>, scratch: &'a Scratch, sources: &'a Sources) -> Self {
         Self {
             meter,
             scratch,
             sources,
-            slots,
+            slots: &mut [],
             miss: None,
             may_attempt: true,
             unpaid_items: 0,
@@ -90,7 +98,7 @@ impl<'a> Machine<'a> {
 
     #[inline]
     pub fn arena(&self) -> &'a Bump {
-        &self.scratch.arena
+        self.scratch.arena()
     }
 
     pub fn memory(&mut self) -> &mut Memory<'a> {

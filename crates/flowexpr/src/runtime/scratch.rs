@@ -17,7 +17,7 @@ const KEPT_BYTES: usize = 4 << 20;
 /// Holds the values that [`Program::run`](crate::Program::run) builds. Reuse one to evaluate without allocating.
 #[derive(Default)]
 pub struct Scratch {
-    pub(super) arena: Bump,
+    arena: Bump,
     /// Whether the arena has been handed out since the last reset. Many evaluations build nothing.
     is_used: Cell<bool>,
     /// The reusable buffer in which strings are written before they are copied to the arena.

@@ -47,7 +47,7 @@ pub(crate) fn joined<'a>(pieces: &[&str], separator: &str, arena: &'a Bump) -> &
 
 /// Appends `piece`. A copy of a known length needs no call of `memcpy`, and what lies between holes is often tiny.
 #[inline(always)]
-fn push(text: &mut ArenaString<'_>, piece: &str) {
+pub(super) fn push(text: &mut ArenaString<'_>, piece: &str) {
     match piece.len() {
         0 => {}
         1 => text.push_str(&piece[..1]),

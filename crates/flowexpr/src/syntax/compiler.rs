@@ -71,6 +71,7 @@ pub(crate) struct Compiler<'e> {
 }
 
 impl<'e> Compiler<'e> {
+    #[inline(always)]
     pub fn new(settings: &'e Settings) -> Self {
         let budget = Meter::for_compiling(&settings.limits);
         Self {
@@ -146,7 +147,7 @@ impl<'e> Compiler<'e> {
     }
 
     /// Makes a literal key of a path, with the next free id.
-    #[inline]
+    #[inline(always)]
     pub fn key(&mut self, name: Option<&str>, index: Option<i64>, span: Span) -> Key {
         self.key_count += 1;
         Key::new(name, index, self.key_count - 1, span)

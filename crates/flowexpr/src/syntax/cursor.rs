@@ -30,6 +30,7 @@ impl<'s> Cursor<'s> {
     }
 
     /// Leaves out white space at both ends of what remains.
+    #[inline]
     pub fn trimmed(mut self) -> Self {
         self.at = self.text.len() - self.rest().trim_start().len();
         self.first(self.rest().trim_end().len())

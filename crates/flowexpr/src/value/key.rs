@@ -126,7 +126,7 @@ pub struct Key {
 }
 
 impl Key {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(name: Option<&str>, index: Option<i64>, id: u32, span: Span) -> Self {
         let tag = name.map(Tag::of);
         let (hint, former_hint, hint_changes) = Default::default();

@@ -60,7 +60,7 @@ pub use export::Exporter;
 pub(crate) use export::{ToArena, ToData, ToSerde, VALUE_WEIGHT, data_exporter, export};
 pub use host::{HostList, HostMap, Place, ToValue};
 pub use key::Key;
-pub(crate) use key::{Name, position_in, same_text};
+pub(crate) use key::{Name, Tag, position_in, same_text};
 pub use list::List;
 pub(crate) use list::{ListBuilder, Tuple};
 pub use map::Map;

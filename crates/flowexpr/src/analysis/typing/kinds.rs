@@ -68,6 +68,10 @@ impl Kinds {
             .map(|&(kinds, _)| kinds)
     }
 
+    pub fn bits(self) -> u16 {
+        self.0
+    }
+
     pub fn is_empty(self) -> bool {
         self == Self::NONE
     }

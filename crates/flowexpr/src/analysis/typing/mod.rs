@@ -70,11 +70,11 @@ pub(crate) fn check(
     {
         return Vec::new();
     }
+    if roots.is_none() && precheck::is_clear(root) {
+        return Vec::new();
+    }
     let mut findings = Vec::new();
     Scratch::with(|scratch| {
-        if roots.is_none() && precheck::is_clear(root, scratch.arena()) {
-            return;
-        }
         let mut checker =
             TypeChecker::new(scratch.arena(), typing, roots, sources, Some(&mut findings));
         checker.keeps_lone_values = mode == Mode::Template && typing == Typing::Strict;

@@ -314,7 +314,7 @@ impl<'t> TypeArena<'t> {
 }
 
 /// Returns the union of the kinds of two types, without their details.
-fn merged<'t>(first: Ty<'t>, second: Ty<'t>) -> Ty<'t> {
+pub(super) fn merged<'t>(first: Ty<'t>, second: Ty<'t>) -> Ty<'t> {
     Ty {
         known: first.known | second.known,
         ..Ty::plain(first.kinds | second.kinds)

@@ -63,6 +63,7 @@ enum Operator {
 }
 
 impl<'p, 'e, 's> Parser<'p, 'e, 's> {
+    #[inline(always)]
     pub fn new(compiler: &'p mut Compiler<'e>, cursor: Cursor<'s>, variant: Variant) -> Self {
         Self {
             compiler,
@@ -87,8 +88,9 @@ impl<'p, 'e, 's> Parser<'p, 'e, 's> {
     }
 
     /// Returns `expr`, unless an error was deferred.
-    pub fn finish(self, expr: Expr) -> Result<Expr, Error> {
-        self.deferred.map_or(Ok(expr), Err)
+    #[inline(always)]
+    pub fn finish(&mut self, expr: Expr) -> Result<Expr, Error> {
+        self.deferred.take().map_or(Ok(expr), Err)
     }
 
     /// Parses `{{ expression }}`, from the opening braces.
@@ -109,6 +111,7 @@ impl<'p, 'e, 's> Parser<'p, 'e, 's> {
     }
 
     /// Parses an outermost expression, and checks it against the limit on size.
+    #[inline(always)]
     pub fn whole_expression(&mut self) -> Result<Expr, Error> {
         self.cursor.begin_expression();
         let expr = self.expression()?;
@@ -154,11 +157,23 @@ impl<'p, 'e, 's> Parser<'p, 'e, 's> {
 
     /// Parses operands joined by operators that bind at least as tightly as `loosest`. Operators wait on a stack of
     /// their own, so that only brackets recurse.
+    #[inline(always)]
     pub fn binary(&mut self, loosest: Precedence) -> Result<Expr, Error> {
+        let (start, first) = (self.cursor.at, self.unary());
+        // Most operands stand alone, and then need not be moved.
+        if first.is_err() || matches!(self.cursor.peek(), 0 | b')' | b',' | b']' | b'}') {
+            return first;
+        }
+        self.operators(first?, start, loosest)
+    }
+
+    /// Parses the rest of [`binary`](Self::binary), after its `first` operand.
+    #[inline(never)]
+    fn operators(&mut self, first: Expr, start: usize, loosest: Precedence) -> Result<Expr, Error> {
         let base = self.waiting.len();
         let mut operand = PartialExpr {
-            start: self.cursor.at,
-            expr: self.unary()?,
+            start,
+            expr: first,
             loosest,
             previous: None,
         };

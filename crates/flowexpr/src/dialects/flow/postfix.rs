@@ -1,5 +1,7 @@
 //! Operands: names, brackets and literals, with the keys and filters that follow them.
 
+use std::borrow::Cow;
+
 use smallvec::SmallVec;
 
 use super::extensions::trailing_comma;
@@ -9,7 +11,10 @@ use super::tokens::is_reserved;
 use crate::base::{Span, suggest};
 use crate::error::Error;
 use crate::ir::{Expr, Link, Op};
-use crate::value::{Data, Key, Name, Table};
+use crate::value::{Data, Name, Table};
+
+/// A literal key of a path: its name, or else its index, and its span.
+type WrittenKey<'s> = (Option<Cow<'s, str>>, i64, Span);
 
 impl<'s> Parser<'_, '_, 's> {
     /// Parses an operand with the keys and filters that follow it.
@@ -27,7 +32,7 @@ impl<'s> Parser<'_, '_, 's> {
             b'{' => self.map(),
             _ => self.literal(),
         }?;
-        while self.suffix(&mut expr, start)? {
+        while !self.cursor.is_done() && self.suffix(&mut expr, start)? {
             self.cursor.check_size()?;
         }
         self.last_operand = (start, self.cursor.at);
@@ -203,19 +208,15 @@ impl<'s> Parser<'_, '_, 's> {
     /// Parses the literal keys after `name`. Slot 0 is the context, and any other slot is an element that a filter
     /// binds.
     #[inline(never)]
-    fn path(&mut self, slot: u32, name: &str, head: Span) -> Result<Expr, Error> {
-        let mut keys = SmallVec::<[Key; 6]>::new();
+    fn path(&mut self, slot: u32, name: &'s str, head: Span) -> Result<Expr, Error> {
+        let mut keys = SmallVec::<[WrittenKey<'s>; 6]>::new();
         if slot == 0 {
-            keys.push(self.compiler.key(Some(name), None, head));
+            keys.push((Some(name.into()), 0, head));
         }
         loop {
             let from = self.cursor.at;
             keys.push(match self.cursor.peek() {
-                b'.' => {
-                    let name = self.member()?;
-                    self.compiler
-                        .key(Some(name), None, self.cursor.span(from + 1))
-                }
+                b'.' => (Some(self.member()?.into()), 0, self.cursor.span(from + 1)),
                 b'[' => match self.literal_key() {
                     Some(key) => key,
                     None => break,
@@ -224,25 +225,30 @@ impl<'s> Parser<'_, '_, 's> {
             });
             self.cursor.check_size()?;
         }
-        Ok(Expr::path(slot, head, keys.drain(..).collect(), &ACCESS))
+        // Collecting from a slice builds each key in its final place.
+        let keys = keys.iter().map(|(name, index, span)| {
+            let index = name.is_none().then_some(*index);
+            self.compiler.key(name.as_deref(), index, *span)
+        });
+        Ok(Expr::path(slot, head, keys.collect(), &ACCESS))
     }
 
     /// Parses `["key"]`, `[1]` or `[-1]`. Any other index, or a faulty one, is left for [`suffix`](Self::suffix).
-    fn literal_key(&mut self) -> Option<Key> {
+    #[inline(never)]
+    fn literal_key(&mut self) -> Option<WrittenKey<'s>> {
         let before = self.cursor;
         let mut parse = || {
             self.open().ok()?;
             let (name, index) = if self.sees_string() {
-                (Some(self.string_literal().ok()?), None)
+                (Some(self.string_literal().ok()?), 0)
             } else {
                 let sign = if self.cursor.eat("-") { -1 } else { 1 };
-                (None, Some(sign * self.cursor.digits().parse::<i64>().ok()?))
+                let digits = self.cursor.take_while(|byte| byte.is_ascii_digit());
+                (None, sign * digits.parse::<i64>().ok()?)
             };
             self.cursor.leave();
-            self.eat_spaced("]").then(|| {
-                self.compiler
-                    .key(name.as_deref(), index, self.cursor.span(before.at))
-            })
+            self.eat_spaced("]")
+                .then(|| (name, index, self.cursor.span(before.at)))
         };
         let key = parse();
         if key.is_none() {

@@ -28,7 +28,15 @@ pub(super) fn is_reserved(name: &str) -> bool {
 
 #[inline]
 pub(super) fn is_name_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_'
+    // One look into a table is quicker than four comparisons.
+    const IN_NAMES: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0u8);
+        while byte.is_ascii() {
+            (table[byte as usize], byte) = (byte.is_ascii_alphanumeric() || byte == b'_', byte + 1);
+        }
+        table
+    };
+    IN_NAMES[usize::from(byte)]
 }
 
 /// Returns whether the published grammar has this name. The names of filters are always of this sort.
@@ -124,7 +132,7 @@ impl<'s> Parser<'_, '_, 's> {
     }
 
     /// Consumes a name. If the word that comes next is not one in this grammar, the caller must put the cursor back.
-    #[inline]
+    #[inline(always)]
     pub fn name(&mut self) -> Option<&'s str> {
         let name = self.cursor.take_while(is_name_byte);
         let is_valid = match self.variant {

@@ -2,40 +2,48 @@
 
 use super::{guard, innermost_slot, load, numeric};
 use crate::ir::call::Call;
-use crate::ir::function::{Arithmetic, Intrinsic};
-use crate::ir::plan::{Formula, ShortLoop, Shortcut, Sink, Term, TermOp};
+use crate::ir::function::{Arithmetic, Intrinsic, Purity};
+use crate::ir::plan::{Formula, MOST_ARGUMENTS, ShortLoop, Shortcut, Sink, Term, TermOp};
 use crate::ir::{Expr, Link, Op, Text};
+use crate::value::Data;
 use crate::value::meter::STORED_PRICE;
 
 /// A formula is executed by recursion, so it may be only so deep.
 const MOST_LEVELS: usize = 12;
+/// The bytes that a text reserves for each of its holes.
+const USUAL_HOLE: usize = 48;
 
 /// Lowers `expr`, whose parts have their constants and guards already.
-pub(in crate::passes) fn formula(expr: &Expr) -> Option<Formula> {
+pub(crate) fn formula(expr: &Expr) -> Option<Formula> {
     let room = Room {
+        slot: innermost_slot(expr),
         levels: MOST_LEVELS,
         may_loop: true,
     };
     Some(Formula {
         term: room.term(expr)?,
-        slot: innermost_slot(expr),
+        slot: room.slot,
     })
 }
 
-/// What a term may still hold.
+/// Where a term stands, and what it may still hold.
 #[derive(Clone, Copy)]
 struct Room {
+    /// The slot in which the executor is to start paths.
+    slot: u32,
     levels: usize,
     /// Loops do not nest, because the executor keeps only the innermost element.
     may_loop: bool,
 }
 
 impl Room {
+    fn inner(self) -> Option<Self> {
+        let levels = self.levels.checked_sub(1)?;
+        Some(Self { levels, ..self })
+    }
+
     fn term(self, expr: &Expr) -> Option<Term> {
-        let inner = Self {
-            levels: self.levels.checked_sub(1)?,
-            ..self
-        };
+        let inner = self.inner()?;
         let terms = |parts: &[Expr]| parts.iter().map(|part| inner.term(part)).collect();
         let mut cost = 0;
         let op = match (expr.folded(), &expr.shortcut, &expr.op) {
@@ -43,14 +51,21 @@ impl Room {
                 cost = price.try_into().ok()?;
                 TermOp::Const(data.clone())
             }
-            (_, _, Op::Path(_)) => TermOp::Load(load(expr, &mut cost)?),
+            (_, _, Op::Path(_)) => match load(expr, &mut cost)? {
+                path if path.slot == self.slot => TermOp::Path(path.keys, None),
+                path => TermOp::Far(path),
+            },
             // A path with a fallback may give any value, whatever its guard expects.
             (_, Some(Shortcut::Guard(guard)), _) if !is_fallback(expr) => {
-                TermOp::Guard(guard.clone())
+                TermOp::Guard((**guard).clone())
+            }
+            (_, _, Op::Chain(chain)) if chain.links.last()?.function.gives_floats => {
+                TermOp::Float(numeric(expr, &mut cost)?)
             }
             (_, _, Op::Chain(chain)) => {
-                cost = expr.cost;
-                inner.chain(expr, &chain.first, &chain.links, &mut cost)?
+                let term = inner.chain(&chain.first, &chain.links)?;
+                cost = expr.cost + term.cost;
+                term.op
             }
             (_, _, op) => {
                 cost = expr.cost;
@@ -64,11 +79,13 @@ impl Room {
                         let arms = choice.arms.iter().map(arm).collect::<Option<_>>()?;
                         TermOp::Choice(arms, Box::new(inner.term(&choice.otherwise)?))
                     }
-                    Op::Text(text) => TermOp::Text(Box::new(Text {
-                        parts: inner.labelled(&text.parts)?,
-                        tail: text.tail.clone(),
-                        style: text.style,
-                    })),
+                    Op::Text(text) => {
+                        let parts = inner.labelled(&text.parts)?;
+                        let room = parts.iter().map(|(before, _)| before.len() + USUAL_HOLE);
+                        let room = room.sum::<usize>() + text.tail.len();
+                        let (tail, style) = (text.tail.clone(), text.style);
+                        TermOp::Text(Box::new(Text { parts, tail, style }), room)
+                    }
                     Op::List(items) => TermOp::List(terms(items)?),
                     Op::Map(entries) => TermOp::Map(inner.labelled(entries)?.into()),
                     _ => return None,
@@ -84,66 +101,66 @@ impl Room {
         parts.iter().map(part).collect()
     }
 
-    /// Lowers the chain `expr`: a start of at most a few links, and any arithmetic after that.
-    fn chain(self, expr: &Expr, first: &Expr, links: &[Link], cost: &mut u32) -> Option<TermOp> {
-        if links.last()?.function.gives_floats {
-            *cost = 0;
-            return numeric(expr, cost).map(TermOp::Float);
-        }
-        let operation = |link: &Link| match (link.function.intrinsic, &link.args[..]) {
-            (Intrinsic::Arithmetic(operation), [_]) if !link.function.gives_floats => {
-                Some(operation)
-            }
-            _ => None,
+    /// Lowers `first` with `links`, working back from the last.
+    fn chain(self, first: &Expr, links: &[Link]) -> Option<Term> {
+        let Some((last, before)) = links.split_last() else {
+            return self.term(first);
         };
-        let start = links.iter().rposition(|link| operation(link).is_none());
+        if let Some(term) = self.path_with(first, links) {
+            return Some(term);
+        }
+        let inner = self.inner()?;
+        let start = links.iter().rposition(|link| operation_of(link).is_none());
         let (start, sums) = links.split_at(start.map_or(0, |last| last + 1));
-        *cost += links.iter().map(|link| link.function.cost).sum::<u32>();
-        if sums.is_empty() {
-            return self.start(first, start, cost);
+        let mut others = sums.iter().map(|link| &link.args[0]);
+        // Other operands may well be times or lists, which only a call can add.
+        if !sums.is_empty() && is_plain(first, start) && others.all(|other| is_plain(other, &[])) {
+            let mut operands = vec![(Arithmetic::Add, inner.chain(first, start)?)];
+            for link in sums {
+                operands.push((operation_of(link)?, inner.term(&link.args[0])?));
+            }
+            let op = TermOp::Arithmetic(operands.into());
+            return Some(Term { cost: cost_of(sums), op });
         }
-        let first = if start.is_empty() {
-            self.term(first)?
-        } else {
-            let mut cost = 0;
-            let op = self.start(first, start, &mut cost)?;
-            Term { cost, op }
-        };
-        let others = sums
-            .iter()
-            .map(|link| Some((operation(link)?, self.term(&link.args[0])?)));
-        let operands = [Some((Arithmetic::Add, first))].into_iter().chain(others);
-        operands.collect::<Option<_>>().map(TermOp::Arithmetic)
+        let function = last.function;
+        let takes_values = matches!(function.call, Call::Unary(_) | Call::Binary(_) | Call::Eager(_));
+        if !takes_values || function.purity != Purity::Pure || last.args.len() > MOST_ARGUMENTS {
+            return None;
+        }
+        let arguments = last.args.iter().map(|argument| inner.term(argument));
+        let operands = [inner.chain(first, before)].into_iter().chain(arguments);
+        let op = TermOp::Call(function, operands.collect::<Option<_>>()?);
+        Some(Term { cost: function.cost, op })
     }
 
-    /// Lowers a path with `links`, whose entries are paid for already.
-    fn start(self, first: &Expr, links: &[Link], cost: &mut u32) -> Option<TermOp> {
-        let path = load(first, cost)?;
-        match links {
-            [link] if link.function.intrinsic == Intrinsic::Length => Some(TermOp::Length(path)),
+    /// Lowers a path with a fallback or a loop.
+    fn path_with(self, first: &Expr, links: &[Link]) -> Option<Term> {
+        let mut cost = cost_of(links);
+        let keys = load(first, &mut cost).filter(|path| path.slot == self.slot)?.keys;
+        let op = match links {
             [link] if let Some(fallback) = fallback_of(link) => {
-                // The executor adds the keys that it tries.
-                *cost -= path.keys.len() as u32;
-                Some(TermOp::Default(path, Box::new(self.term(fallback)?)))
+                TermOp::Path(keys, Some(Box::new(self.term(fallback)?)))
             }
-            _ if self.may_loop => {
+            [link, ..] if self.may_loop && link.binding.is_some() => {
                 let short = ShortLoop {
-                    list: path,
-                    slot: links[0].slot() as u32,
+                    list: keys,
+                    slot: link.slot() as u32,
                     filter: None,
                     map: None,
                     on_kept: 0,
                     sink: Sink::List,
                 };
-                self.stages(short, links).map(Box::new).map(TermOp::Loop)
+                TermOp::Loop(Box::new(self.stages(short, links)?))
             }
-            _ => None,
-        }
+            _ => return None,
+        };
+        Some(Term { cost, op })
     }
 
     /// Adds `links` to a loop, if they are at most a test, a `map` and a summary, in that order.
     fn stages(self, mut short: ShortLoop, links: &[Link]) -> Option<ShortLoop> {
         let body = Self {
+            slot: short.slot,
             may_loop: false,
             ..self
         };
@@ -167,6 +184,30 @@ impl Room {
             (short.sink, short.on_kept) = (sink, short.on_kept + price as u32);
         }
         Some(short)
+    }
+}
+
+fn cost_of(links: &[Link]) -> u32 {
+    links.iter().map(|link| link.function.cost).sum()
+}
+
+/// Returns the operation of a link that does arithmetic on ints as well as floats.
+fn operation_of(link: &Link) -> Option<Arithmetic> {
+    match (link.function.intrinsic, &link.args[..]) {
+        (Intrinsic::Arithmetic(operation), [_]) if !link.function.gives_floats => Some(operation),
+        _ => None,
+    }
+}
+
+/// Returns whether `first` with `links` most likely gives a number or a string, with little work.
+fn is_plain(first: &Expr, links: &[Link]) -> bool {
+    match (links.last().or(first.links().last()), first.folded()) {
+        (Some(last), _) => matches!(
+            last.function.intrinsic,
+            Intrinsic::Arithmetic(_) | Intrinsic::Default | Intrinsic::Length
+        ),
+        (None, Some((data, _))) => matches!(data, Data::Int(_) | Data::Float(_) | Data::Str(_)),
+        (None, None) => !matches!(first.op, Op::List(_)),
     }
 }
 

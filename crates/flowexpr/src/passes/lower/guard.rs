@@ -45,10 +45,10 @@ pub(in crate::passes) fn guard(expr: &Expr) -> Option<Guard> {
     )?;
     let most = |branch: &Branch| {
         u64::from(branch.cost)
-            + if let BranchTest::Member(_) = branch.test {
-                MOST_TRIED as u64
-            } else {
-                0
+            + match branch.test {
+                BranchTest::Member(_) | BranchTest::IsOneOf(..) => MOST_TRIED as u64,
+                BranchTest::Flag(_, _, cost) => cost.into(),
+                _ => 0,
             }
     };
     let most_cost = branches.iter().map(most).sum();
@@ -172,9 +172,8 @@ fn emit_chain(
                 if relation == Relation::Unequal {
                     next = next.swapped();
                 }
-                let operands =
-                    Box::new([operand(first, &mut cost)?, operand(container, &mut cost)?]);
-                return push(BranchTest::Member(operands), cost, next, branches).map(drop);
+                let test = membership(operand(first, &mut cost)?, operand(container, &mut cost)?);
+                return push(test, cost, next, branches).map(drop);
             }
             (Intrinsic::Affix(end), [affix]) if before.is_empty() => {
                 let affix = constant(affix, &mut cost)?.as_str()?;
@@ -252,6 +251,12 @@ fn emit_rescue(
             .map(drop)
         }
         (Intrinsic::Default, [fallback])
+            if let (Some(&Data::Bool(verdict)), []) = (fallback.constant(), later) =>
+        {
+            let test = BranchTest::Flag(path, verdict, fallback.cost);
+            push(test, cost + rescue.function.cost, next, branches).map(drop)
+        }
+        (Intrinsic::Default, [fallback])
             if fallback
                 .constant()
                 .is_some_and(|data| !matches!(data, Data::Null))
@@ -279,6 +284,20 @@ fn emit_rescue(
             .map(drop)
         }
         _ => None,
+    }
+}
+
+/// Returns the test for whether `item` is in `container`.
+fn membership(item: ConstOrLoad, container: ConstOrLoad) -> BranchTest {
+    let name = |element: &Data| short_text(element.to_value()).map(Name::new);
+    match (item, container) {
+        (ConstOrLoad::Load(path), ConstOrLoad::Const(Data::List(list)))
+            if (1..=MOST_TRIED).contains(&list.len())
+                && let Some(names) = list.iter().map(name).collect() =>
+        {
+            BranchTest::IsOneOf(path, names)
+        }
+        (item, container) => BranchTest::Member(Box::new([item, container])),
     }
 }
 

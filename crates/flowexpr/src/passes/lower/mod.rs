@@ -6,7 +6,7 @@
 mod formula;
 mod guard;
 
-pub(super) use formula::formula;
+pub(crate) use formula::formula;
 pub(super) use guard::guard;
 use smallvec::SmallVec;
 
@@ -18,16 +18,17 @@ use crate::value::{ToValue, Value};
 
 /// Returns the highest slot that `expr` reads and does not bind itself, which belongs to the innermost loop around it.
 fn innermost_slot(expr: &Expr) -> u32 {
-    let bound = expr
-        .walk()
-        .flat_map(Expr::links)
-        .filter_map(|link| link.binding.as_ref());
-    let own = bound.map(|binding| binding.slot).min().unwrap_or(u32::MAX);
-    let read = expr.walk().filter_map(|part| match &part.op {
-        Op::Path(path) if path.slot < own => Some(path.slot),
-        _ => None,
-    });
-    read.max().unwrap_or(0)
+    fn highest(expr: &Expr, below: u32) -> u32 {
+        let mut slot = match &expr.op {
+            Op::Path(path) if path.slot < below => path.slot,
+            _ => 0,
+        };
+        let bound = expr.links().iter().flat_map(|link| &link.binding);
+        let below = bound.map(|binding| binding.slot).fold(below, u32::min);
+        expr.visit_children(|child| slot = slot.max(highest(child, below)));
+        slot
+    }
+    highest(expr, u32::MAX)
 }
 
 fn constant<'e>(expr: &'e Expr, cost: &mut u32) -> Option<Value<'e>> {

@@ -4,42 +4,64 @@
 //! raises no errors. Each function takes the fuel that is `left`, writes its value to `out`, and returns the fuel that is
 //! then left, or `None` to give up.
 
+use bumpalo::collections::String as ArenaString;
+
 use super::loader::Loader;
 use crate::base::features::HAS_LOOPS;
-use crate::ir::function::Arithmetic;
-use crate::ir::plan::{Formula, Load, MOST_LOOPED, ShortLoop, Shortcut, Sink, Term, TermOp};
+use crate::base::limits::Limits;
+use crate::error::sources::Sources;
+use crate::ir::call::Call;
+use crate::ir::function::{Arithmetic, Function};
+use crate::ir::plan::{
+    Formula, MOST_ARGUMENTS, MOST_LOOPED, Shortcut, ShortLoop, Sink, Term, TermOp,
+};
 use crate::ir::{Connective, Expr, Text};
 use crate::runtime::numbers::on_numbers;
-use crate::runtime::{Machine, Scratch, text};
+use crate::runtime::text::push;
+use crate::runtime::{Machine, Scratch};
 use crate::value::meter::Meter;
 use crate::value::print::Printer;
-use crate::value::{AnyRef, DataRef, List, Map, Name, ToValue, Value, with_data_ref};
+use crate::value::{AnyRef, DataRef, Key, List, Map, Name, ToValue, Value, with_data_ref};
+
+/// A formula gives up on building on, or calling with, a longer string. The plain tree sizes its memory exactly.
+const MOST_BYTES: usize = 1_024;
+
+/// What a formula needs besides the value in its own slot.
+#[derive(Clone, Copy)]
+pub(crate) struct Surroundings<'s, 'a> {
+    pub scratch: &'a Scratch,
+    /// The limits and the sources are for the functions that it calls.
+    pub program: (&'a Limits, &'a Sources),
+    /// The formula's own slot.
+    pub slot: u32,
+    /// All the slots. The formula of a whole program needs none.
+    pub slots: &'s [AnyRef<'a>],
+}
 
 impl Formula {
-    /// Runs the formula of a whole program.
+    /// Runs the formula with `near` in its own slot. A path takes no call.
     #[inline(always)]
-    pub fn on_context<'a>(
+    pub fn run<'a>(
         &'a self,
-        context: impl DataRef<'a>,
-        scratch: &'a Scratch,
+        near: impl DataRef<'a>,
+        around: &Surroundings<'_, 'a>,
         left: u64,
         out: &mut Value<'a>,
     ) -> Option<u64> {
-        let loader = Loader {
-            near: context,
-            slot: 0,
-            others: &[],
-        };
-        Executor { loader, scratch }.term(&self.term, left, out)
+        Executor { near, around }.term(&self.term, left, out)
     }
 
     /// Runs the formula on the slots of an evaluation.
     #[inline(never)]
     pub fn within<'a>(&'a self, m: &Machine<'a>, out: &mut Value<'a>) -> Option<u64> {
-        let (slot, others, scratch) = (self.slot, m.slots(), m.scratch);
-        with_data_ref!(*others.get(slot as usize)?, |near| {
-            let loader = Loader { near, slot, others };
-            Executor { loader, scratch }.any_term(&self.term, m.meter.left, out)
+        let around = &Surroundings {
+            scratch: m.scratch,
+            program: (m.meter.limits, m.sources),
+            slot: self.slot,
+            slots: m.slots(),
+        };
+        with_data_ref!(*around.slots.get(self.slot as usize)?, |near| {
+            Executor { near, around }.any_term(&self.term, m.meter.left, out)
         })
     }
 
@@ -58,35 +80,47 @@ impl Formula {
     }
 }
 
+/// It is passed by value, in two registers.
+#[derive(Clone, Copy)]
 struct Executor<'s, 'a, P> {
-    loader: Loader<'s, 'a, P>,
-    scratch: &'a Scratch,
+    near: P,
+    around: &'s Surroundings<'s, 'a>,
 }
 
-impl<'a, P: DataRef<'a>> Executor<'_, 'a, P> {
+impl<'s, 'a, P: DataRef<'a>> Executor<'s, 'a, P> {
+    #[inline(always)]
+    fn loader(self) -> Loader<'s, 'a, P> {
+        Loader {
+            near: self.near,
+            slot: self.around.slot,
+            others: self.around.slots,
+        }
+    }
+
     /// Works out `term`. A path or a constant, which most operands are, takes no call.
     #[cfg_attr(not(any(debug_assertions, target_family = "wasm")), inline(always))]
-    fn term(&self, term: &'a Term, left: u64, out: &mut Value<'a>) -> Option<u64> {
+    fn term(self, term: &'a Term, left: u64, out: &mut Value<'a>) -> Option<u64> {
+        let paid = left.checked_sub(term.cost.into())?;
         match &term.op {
-            TermOp::Load(path) if path.slot == self.loader.slot => {
-                *out = self.loader.near.follow(&path.keys)?.value();
-            }
+            TermOp::Path(keys, None) => *out = self.near.follow(keys)?.value(),
+            TermOp::Path(keys, Some(fallback)) => return self.default(keys, fallback, paid, out),
             TermOp::Const(data) => *out = data.to_value(),
             _ => return self.any_term(term, left, out),
         }
-        left.checked_sub(term.cost.into())
+        Some(paid)
     }
 
     /// Only dispatches, so that it saves no registers.
     #[inline(never)]
-    fn any_term(&self, term: &'a Term, left: u64, out: &mut Value<'a>) -> Option<u64> {
+    fn any_term(self, term: &'a Term, left: u64, out: &mut Value<'a>) -> Option<u64> {
         let left = left.checked_sub(term.cost.into())?;
         match &term.op {
-            TermOp::Default(path, fallback) => self.default(path, fallback, left, out),
+            TermOp::Path(keys, Some(fallback)) => self.default(keys, fallback, left, out),
             TermOp::Arithmetic(operands) => self.arithmetic(operands, left, out),
+            TermOp::Call(function, operands) => self.call(function, operands, left, out),
             TermOp::Logic(connective, parts) => self.logic(connective, parts, left, out),
             TermOp::Choice(arms, otherwise) => self.choice(arms, otherwise, left, out),
-            TermOp::Text(text) => self.text(text, left, out),
+            TermOp::Text(text, room) => self.text(text, *room, left, out),
             TermOp::List(items) => self.list(items, left, out),
             TermOp::Map(entries) => self.map(entries, left, out),
             TermOp::Loop(short) if HAS_LOOPS => self.short_loop(short, left, out),
@@ -96,14 +130,14 @@ impl<'a, P: DataRef<'a>> Executor<'_, 'a, P> {
 
     /// Works out an operation that holds no other terms.
     #[inline(never)]
-    fn leaf(&self, op: &'a TermOp, mut left: u64, out: &mut Value<'a>) -> Option<u64> {
+    fn leaf(self, op: &'a TermOp, mut left: u64, out: &mut Value<'a>) -> Option<u64> {
         *out = match op {
-            TermOp::Load(path) => self.loader.value(path)?,
+            TermOp::Path(keys, None) => self.near.follow(keys)?.value(),
             TermOp::Const(data) => data.to_value(),
-            TermOp::Length(path) => Value::Int(self.loader.length(path)? as i64),
-            TermOp::Float(number) => Value::Float(self.loader.numeric(number)?),
+            TermOp::Far(path) => self.loader().value(path)?,
+            TermOp::Float(number) => Value::Float(self.loader().numeric(number)?),
             TermOp::Guard(guard) => {
-                let (verdict, cost) = guard.test(&self.loader)?;
+                let (verdict, cost) = guard.test(&self.loader())?;
                 left = left.checked_sub(cost)?;
                 Value::Bool(verdict)
             }
@@ -112,95 +146,98 @@ impl<'a, P: DataRef<'a>> Executor<'_, 'a, P> {
         Some(left)
     }
 
+    /// All the `keys` are paid for, so those that it does not come to try are refunded.
     #[inline(never)]
-    fn default(
-        &self,
-        path: &Load,
-        fallback: &'a Term,
-        left: u64,
-        out: &mut Value<'a>,
-    ) -> Option<u64> {
-        if path.slot != self.loader.slot {
-            return None;
-        }
-        let (reached, taken) = self.loader.near.walk(&path.keys);
-        let tried = match path.keys.get(taken) {
-            None => {
-                *out = reached.value();
-                if is_ordinary(out) {
-                    return left.checked_sub(taken as u64);
+    fn default(self, keys: &[Key], fallback: &'a Term, left: u64, out: &mut Value<'a>) -> Option<u64> {
+        let (reached, taken) = self.near.walk(keys);
+        let untried = match &keys[taken..] {
+            [] => match reached.value() {
+                Value::Null => 0,
+                value => {
+                    *out = value;
+                    return is_ordinary(&value).then_some(left);
                 }
-                matches!(out, Value::Null).then_some(taken)?
-            }
+            },
             // A root that is not there is an error, which nothing recovers from.
-            Some(_) if taken == 0 && path.slot == 0 => return None,
-            Some(key) => (reached.is_map() && key.index().is_none()).then_some(taken + 1)?,
+            _ if taken == 0 && self.around.slot == 0 => return None,
+            [key, later @ ..] => (reached.is_map() && key.index().is_none()).then_some(later.len())?,
         };
-        let left = self.term(fallback, left.checked_sub(tried as u64)?, out)?;
+        let left = self.term(fallback, left + untried as u64, out)?;
         is_ordinary(out).then_some(left)
     }
 
-    #[inline(never)]
-    fn arithmetic(
-        &self,
-        operands: &'a [(Arithmetic, Term)],
-        left: u64,
-        out: &mut Value<'a>,
-    ) -> Option<u64> {
-        let ((_, first), others) = operands.split_first()?;
-        let (mut left, mut right) = (self.term(first, left, out)?, Value::Null);
-        if let Value::Str(start) = *out {
-            return self.concatenate(start, others, left, out);
-        }
-        for (operation, operand) in others {
-            left = self.term(operand, left, &mut right)?;
-            *out = on_numbers(*operation, *out, right)?.ok()?;
-        }
-        Some(left)
-    }
-
-    /// Adds strings to `start`, and copies each only once.
-    #[inline(never)]
-    fn concatenate(
-        &self,
-        start: &'a str,
-        others: &'a [(Arithmetic, Term)],
-        mut left: u64,
-        out: &mut Value<'a>,
-    ) -> Option<u64> {
-        let (arena, mut length) = (self.scratch.arena(), start.len());
-        let pieces = arena.alloc_slice_fill_copy(1 + others.len(), start);
-        for ((operation, operand), piece) in others.iter().zip(&mut pieces[1..]) {
-            left = self.term(operand, left, out)?;
-            *piece = out.as_str().filter(|_| *operation == Arithmetic::Add)?;
-            length += piece.len();
-            left = left.checked_sub(Meter::bytes_price(length))?;
-        }
-        *out = Value::Str(text::joined(pieces, "", arena));
-        Some(left)
-    }
-
-    /// Works out a condition, and returns its verdict too. It must give a bool.
+    /// Works out a term that must give an int or a float. Matching the data directly keeps the number in a register.
     #[inline(always)]
-    fn test(&self, term: &'a Term, left: u64, out: &mut Value<'a>) -> Option<(bool, u64)> {
-        if let TermOp::Guard(guard) = &term.op {
-            let (verdict, cost) = guard.test(&self.loader)?;
-            return Some((verdict, left.checked_sub(cost)?));
-        }
-        match (self.term(term, left, out)?, *out) {
-            (left, Value::Bool(verdict)) => Some((verdict, left)),
-            _ => None,
+    fn number(self, term: &'a Term, left: u64, out: &mut Value<'a>) -> Option<(Number, u64)> {
+        let paid = left.checked_sub(term.cost.into())?;
+        match &term.op {
+            TermOp::Path(keys, None) => Some((Number::of(&self.near.follow(keys)?.value())?, paid)),
+            TermOp::Const(data) => Some((Number::of(&data.to_value())?, paid)),
+            _ => {
+                let left = self.any_term(term, left, out)?;
+                Some((Number::of(out)?, left))
+            }
         }
     }
 
     #[inline(never)]
-    fn logic(
-        &self,
-        connective: &Connective,
-        parts: &'a [Term],
-        mut left: u64,
-        out: &mut Value<'a>,
-    ) -> Option<u64> {
+    fn arithmetic(self, operands: &'a [(Arithmetic, Term)], left: u64, out: &mut Value<'a>) -> Option<u64> {
+        let ((_, first), others) = operands.split_first()?;
+        let Some((mut total, mut left)) = self.number(first, left, out) else {
+            return self.concatenate(operands, left, out);
+        };
+        for (operation, operand) in others {
+            let right;
+            (right, left) = self.number(operand, left, out)?;
+            total = total.apply(*operation, right)?;
+        }
+        *out = total.value();
+        Some(left)
+    }
+
+    /// Adds strings, and copies each only once.
+    #[inline(never)]
+    fn concatenate(self, operands: &'a [(Arithmetic, Term)], mut left: u64, out: &mut Value<'a>) -> Option<u64> {
+        // Any other first operand would be worked out twice at every level of nesting.
+        let (TermOp::Path(..) | TermOp::Const(_) | TermOp::Far(_)) = operands.first()?.1.op else {
+            return None;
+        };
+        let mut text = ArenaString::with_capacity_in(24 * operands.len(), self.around.scratch.arena());
+        for (position, (operation, operand)) in operands.iter().enumerate() {
+            left = self.term(operand, left, out)?;
+            let piece = out.as_str().filter(|piece| piece.len() <= MOST_BYTES)?;
+            push(&mut text, Some(piece).filter(|_| *operation == Arithmetic::Add)?);
+            if position > 0 {
+                left = left.checked_sub(Meter::bytes_price(text.len()))?;
+            }
+        }
+        *out = Value::Str(text.into_bump_str());
+        Some(left)
+    }
+
+    /// Calls a function on a machine that has no slots. The input must be short, since a failure wastes the work.
+    #[inline(never)]
+    fn call(self, function: &Function, operands: &'a [Term], left: u64, out: &mut Value<'a>) -> Option<u64> {
+        let (input, terms) = operands.split_first()?;
+        let mut left = self.term(input, left, out).filter(|_| is_short(out))?;
+        let mut arguments = [Value::Null; MOST_ARGUMENTS];
+        for (term, argument) in terms.iter().zip(&mut arguments) {
+            left = self.term(term, left, argument)?;
+        }
+        let (limits, sources) = self.around.program;
+        let m = &mut Machine::without_slots(Meter::new(left, limits), self.around.scratch, sources);
+        match function.call {
+            Call::Unary(function) => function.apply(m, out),
+            Call::Binary(function) => function.apply(m, out, &arguments[0]),
+            Call::Eager(function) => function.apply(m, out, arguments.get(..terms.len())?),
+            Call::Lazy(_) | Call::Rescue(_) => return None,
+        }
+        .ok()?;
+        (m.unpaid_items == 0).then_some(m.meter.left)
+    }
+
+    #[inline(never)]
+    fn logic(self, connective: &Connective, parts: &'a [Term], mut left: u64, out: &mut Value<'a>) -> Option<u64> {
         for part in parts {
             left = self.term(part, left, out)?;
             let verdict = match *out {
@@ -219,17 +256,18 @@ impl<'a, P: DataRef<'a>> Executor<'_, 'a, P> {
     }
 
     #[inline(never)]
-    fn choice(
-        &self,
-        arms: &'a [(Term, Term)],
-        otherwise: &'a Term,
-        mut left: u64,
-        out: &mut Value<'a>,
-    ) -> Option<u64> {
+    fn choice(self, arms: &'a [(Term, Term)], otherwise: &'a Term, mut left: u64, out: &mut Value<'a>) -> Option<u64> {
         let mut chosen = otherwise;
         for (condition, value) in arms {
-            let verdict;
-            (verdict, left) = self.test(condition, left, out)?;
+            let (verdict, cost) = match &condition.op {
+                TermOp::Guard(guard) => guard.test(&self.loader())?,
+                TermOp::Path(keys, None) => (self.near.bool_at(keys)?, condition.cost.into()),
+                _ => {
+                    left = self.any_term(condition, left, out)?;
+                    (out.bool_at(&[])?, 0)
+                }
+            };
+            left = left.checked_sub(cost)?;
             if verdict {
                 chosen = value;
                 break;
@@ -239,30 +277,31 @@ impl<'a, P: DataRef<'a>> Executor<'_, 'a, P> {
     }
 
     #[inline(never)]
-    fn text(&self, text: &'a Text<Term>, mut left: u64, out: &mut Value<'a>) -> Option<u64> {
-        let scratch = self.scratch;
-        let holes = scratch.blanks(text.parts.len());
-        for ((_, term), hole) in text.parts.iter().zip(&mut *holes) {
-            left = self.term(term, left, hole)?;
-            let piece = match *hole {
-                Value::Str(piece) => piece,
-                Value::Int(int) if Printer::FREE_INTS.contains(&int) => continue,
-                Value::Int(int) if !text.style.doubles => {
-                    scratch.arena().alloc_str(itoa::Buffer::new().format(int))
-                }
+    fn text(self, text: &'a Text<Term>, room: usize, mut left: u64, out: &mut Value<'a>) -> Option<u64> {
+        let scratch = self.around.scratch;
+        let mut filled = ArenaString::with_capacity_in(room, scratch.arena());
+        for (before, term) in &text.parts {
+            push(&mut filled, before);
+            left = self.term(term, left, out)?;
+            let mut digits = itoa::Buffer::new();
+            let piece = match *out {
+                Value::Str(piece) if piece.len() <= MOST_BYTES => piece,
+                Value::Int(int) if Printer::FREE_INTS.contains(&int) => digits.format(int as i32),
+                Value::Int(int) if !text.style.doubles => digits.format(int),
                 Value::Float(float) => scratch.print(|out| (text.style.float)(float, out)),
                 _ => return None,
             };
             left = left.checked_sub(Printer::price(piece.len()))?;
-            *hole = Value::Str(piece);
+            push(&mut filled, piece);
         }
-        *out = Value::Str(text::fill(text, holes, scratch.arena()));
+        push(&mut filled, &text.tail);
+        *out = Value::Str(filled.into_bump_str());
         Some(left)
     }
 
     #[inline(never)]
-    fn list(&self, items: &'a [Term], mut left: u64, out: &mut Value<'a>) -> Option<u64> {
-        let scratch = self.scratch;
+    fn list(self, items: &'a [Term], mut left: u64, out: &mut Value<'a>) -> Option<u64> {
+        let scratch = self.around.scratch;
         let values = scratch.blanks(items.len());
         for (item, value) in items.iter().zip(&mut *values) {
             left = self.term(item, left, value).filter(|_| is_there(value))?;
@@ -272,8 +311,8 @@ impl<'a, P: DataRef<'a>> Executor<'_, 'a, P> {
     }
 
     #[inline(never)]
-    fn map(&self, items: &'a [(Name, Term)], mut left: u64, out: &mut Value<'a>) -> Option<u64> {
-        let arena = self.scratch.arena();
+    fn map(self, items: &'a [(Name, Term)], mut left: u64, out: &mut Value<'a>) -> Option<u64> {
+        let arena = self.around.scratch.arena();
         let blank = |at: usize| (items[at].0.as_str(), Value::Null);
         let entries = arena.alloc_slice_fill_with(items.len(), blank);
         for ((_, item), (_, value)) in items.iter().zip(&mut *entries) {
@@ -284,23 +323,25 @@ impl<'a, P: DataRef<'a>> Executor<'_, 'a, P> {
     }
 
     #[inline(never)]
-    fn short_loop(&self, short: &'a ShortLoop, mut left: u64, out: &mut Value<'a>) -> Option<u64> {
-        let Loader { near, slot, others } = self.loader;
-        let list = (short.list.slot == slot).then(|| near.follow(&short.list.keys))??;
-        let elements = list.items().filter(|items| items.len() <= MOST_LOOPED)?;
+    fn short_loop(self, short: &'a ShortLoop, mut left: u64, out: &mut Value<'a>) -> Option<u64> {
+        let elements = self.near.follow(&short.list)?.items();
+        let elements = elements.filter(|items| items.len() <= MOST_LOOPED)?;
         // The formula of a whole program has no slots, so the loop's body needs one for the context.
-        let context = [near.to_any()];
-        let others = if others.is_empty() { &context } else { others };
+        let (context, slots) = ([self.near.to_any()], self.around.slots);
+        let around = &Surroundings {
+            slot: short.slot,
+            slots: if slots.is_empty() { &context } else { slots },
+            ..*self.around
+        };
         let values = match short.sink {
-            Sink::List => self.scratch.blanks(elements.len()),
+            Sink::List => around.scratch.blanks(elements.len()),
             _ => &mut [],
         };
-        let (mut kept, mut total) = (0, Value::Int(0));
+        let (mut kept, mut total) = (0, Number::Int(0));
         for near in elements {
-            let (slot, scratch) = (short.slot, self.scratch);
-            let loader = Loader { near, slot, others };
+            let body = Executor { near, around };
             if let Some(guard) = &short.filter {
-                let (passes, cost) = guard.test(&loader)?;
+                let (passes, cost) = guard.test(&body.loader())?;
                 left = left.checked_sub(cost)?;
                 if let (Sink::Any, true) | (Sink::All, false) = (short.sink, passes) {
                     *out = Value::Bool(passes);
@@ -312,21 +353,52 @@ impl<'a, P: DataRef<'a>> Executor<'_, 'a, P> {
             }
             let value = values.get_mut(kept).unwrap_or(&mut *out);
             match &short.map {
-                Some(term) => left = Executor { loader, scratch }.term(term, left, value)?,
+                Some(term) => left = body.term(term, left, value)?,
                 None => *value = near.value(),
             }
             if short.sink == Sink::Sum {
-                total = on_numbers(Arithmetic::Add, total, *value)?.ok()?;
+                total = total.apply(Arithmetic::Add, Number::of(value)?)?;
             }
-            (kept, left) = (kept + 1, left.checked_sub(short.on_kept.into())?);
+            kept += 1;
         }
         *out = match short.sink {
-            Sink::List => Value::List(List::of(&values[..kept], self.scratch.arena())),
+            Sink::List => Value::List(List::of(&values[..kept], around.scratch.arena())),
             Sink::Count => Value::Int(kept as i64),
-            Sink::Sum => total,
+            Sink::Sum => total.value(),
             Sink::Any | Sink::All => Value::Bool(short.sink == Sink::All),
         };
-        Some(left)
+        left.checked_sub(kept as u64 * u64::from(short.on_kept))
+    }
+}
+
+/// A number that fits in two registers, which a [`Value`] does not.
+#[derive(Clone, Copy)]
+enum Number {
+    Int(i64),
+    Float(f64),
+}
+
+impl Number {
+    #[inline(always)]
+    fn of(value: &Value<'_>) -> Option<Self> {
+        match *value {
+            Value::Int(int) => Some(Self::Int(int)),
+            Value::Float(float) => Some(Self::Float(float)),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    fn value(self) -> Value<'static> {
+        match self {
+            Self::Int(int) => Value::Int(int),
+            Self::Float(float) => Value::Float(float),
+        }
+    }
+
+    #[inline(always)]
+    fn apply(self, operation: Arithmetic, right: Self) -> Option<Self> {
+        Self::of(&on_numbers(operation, self.value(), right.value())?.ok()?)
     }
 }
 
@@ -339,6 +411,17 @@ fn is_there(value: &Value<'_>) -> bool {
 #[inline(always)]
 fn is_ordinary(value: &Value<'_>) -> bool {
     !matches!(value, Value::Null | Value::Absent | Value::Opaque(_))
+}
+
+/// Returns whether `value` is small, and no object of the host's on which a call could have an effect.
+#[inline(always)]
+fn is_short(value: &Value<'_>) -> bool {
+    match value {
+        Value::Str(text) => text.len() <= MOST_BYTES,
+        Value::List(list) => list.len() <= MOST_LOOPED,
+        Value::Map(map) => map.len() <= MOST_LOOPED,
+        other => !matches!(other, Value::Opaque(_)),
+    }
 }
 
 /// Lets `work` do a whole loop over `count` elements, if its `body` is a formula for a float, and pays for it unless

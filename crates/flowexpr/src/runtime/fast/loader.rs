@@ -7,7 +7,7 @@ use crate::ir::function::{Arithmetic, Relation};
 use crate::ir::plan::{BranchTest, ConstOrLoad, Load, MOST_TRIED, Numeric};
 use crate::ir::prices;
 use crate::value::equality::{SHORT_TEXT, agreed};
-use crate::value::{AnyRef, DataRef, EXACT_IN_FLOAT, ToValue, Value, with_data_ref, with_values};
+use crate::value::{AnyRef, DataRef, EXACT_IN_FLOAT, Tag, ToValue, Value, with_data_ref};
 
 /// The slots as a shortcut reads them. Most of its paths start in one slot, the near one, whose form of data is known
 /// at compile time. Paths from any other slot, and typed paths, are far and take a slower way.
@@ -97,7 +97,7 @@ impl<'a, P: DataRef<'a>> Loader<'_, 'a, P> {
     }
 
     #[inline(never)]
-    pub fn length(&self, load: &Load) -> Option<f64> {
+    fn length(&self, load: &Load) -> Option<f64> {
         match self.value(load)? {
             Value::List(list) => Some(list.len() as f64),
             Value::Map(map) => Some(map.len() as f64),
@@ -135,12 +135,39 @@ impl<'a, P: DataRef<'a>> Loader<'_, 'a, P> {
         {
             return Some(verdict);
         }
+        if let BranchTest::Flag(load, fallback, price) = test {
+            return self.flag(load, *fallback, *price, cost);
+        }
+        if let BranchTest::HasAffix(load, end, affix) = test {
+            let part = end.of(self.text(load)?, affix.as_str().len());
+            return Some(part.is_some_and(|part| affix.is_text(part)));
+        }
+        if let BranchTest::IsOneOf(load, names) = test {
+            let text = self.text(load)?;
+            let tag = Tag::of(text);
+            let found = names.iter().position(|name| name.is(tag, text));
+            *cost += found.map_or(names.len(), |at| at + 1) as u64;
+            return Some(found.is_some());
+        }
         if let BranchTest::Member(operands) = test {
             let (verdict, price) = self.member(operands)?;
             *cost += u64::from(price);
             return Some(verdict);
         }
         self.holds_otherwise(test)
+    }
+
+    /// Returns the bool at a path, or else `fallback`, whose `price` it then adds to `cost`.
+    #[inline(always)]
+    fn flag(&self, load: &Load, fallback: bool, price: u32, cost: &mut u64) -> Option<bool> {
+        let near = Some(self.near).filter(|_| load.slot == self.slot)?;
+        let (reached, taken) = near.walk(&load.keys);
+        match (load.keys.len() - taken, reached.value()) {
+            (0, Value::Bool(verdict)) => return Some(verdict),
+            (0, Value::Null) | (1, Value::Map(_)) => *cost += u64::from(price),
+            _ => return None,
+        }
+        Some(fallback)
     }
 
     #[inline(never)]
@@ -154,24 +181,16 @@ impl<'a, P: DataRef<'a>> Loader<'_, 'a, P> {
     where
         'a: 'g,
     {
-        let value = |operand: &'g ConstOrLoad| match operand {
-            ConstOrLoad::Const(data) => Some(data.to_value()),
-            ConstOrLoad::Load(load) => self.value(load),
+        let item = match item {
+            ConstOrLoad::Const(data) => data.to_value(),
+            ConstOrLoad::Load(load) => self.value(load)?,
         };
-        match (value(item)?, value(container)?) {
-            (Value::Str(part), Value::Str(text)) if text.len() <= 16 * MOST_TRIED => {
-                Some((text.contains(part), prices::of_text(text)))
+        match container {
+            ConstOrLoad::Const(data) => search(item, data),
+            ConstOrLoad::Load(load) if load.slot == self.slot => {
+                search(item, self.near.follow(&load.keys)?)
             }
-            (item, Value::List(list)) => with_values!(list, |elements| {
-                let count = Some(elements.len()).filter(|&count| count <= MOST_TRIED)?;
-                for (element, tried) in elements.zip(1..) {
-                    if agreed(item, element)? {
-                        return Some((true, tried));
-                    }
-                }
-                Some((false, count as u32))
-            }),
-            _ => None,
+            ConstOrLoad::Load(load) => search(item, self.far(load)?),
         }
     }
 
@@ -206,16 +225,33 @@ impl<'a, P: DataRef<'a>> Loader<'_, 'a, P> {
                 (left, right) => Some(number(left)? == number(right)?),
             },
             BranchTest::IsMissing { path, or_null } => self.is_missing(path, *or_null),
-            BranchTest::HasAffix(load, end, affix) => {
-                Some(end.is_in(self.text(load)?, affix.as_str()))
-            }
             BranchTest::Always(verdict) => Some(*verdict),
             BranchTest::Bound(..)
             | BranchTest::Numbers(..)
             | BranchTest::IsText(..)
+            | BranchTest::Flag(..)
+            | BranchTest::HasAffix(..)
+            | BranchTest::IsOneOf(..)
             | BranchTest::Member(_) => None,
         }
     }
+}
+
+/// Returns whether `item` is in a short list or string, and the fuel that the search costs.
+#[inline(always)]
+fn search<'a>(item: Value<'_>, container: impl DataRef<'a>) -> Option<(bool, u32)> {
+    let Some(elements) = container.items() else {
+        let text = container.value().as_str()?;
+        let part = item.as_str().filter(|_| text.len() <= 16 * MOST_TRIED)?;
+        return Some((text.contains(part), prices::of_text(text)));
+    };
+    let count = Some(elements.len()).filter(|&count| count <= MOST_TRIED)?;
+    for (element, tried) in elements.zip(1..) {
+        if agreed(item, element.value())? {
+            return Some((true, tried));
+        }
+    }
+    Some((false, count as u32))
 }
 
 /// Returns whether `relation` holds, without a branch: the two comparisons add up to the position of its bit.
