@@ -26,7 +26,7 @@ use crate::document::{Options, ReadError};
 #[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct Profile {
-    /// Further roots that `flow` documents, `lemonade` recipes and the host's own formats may read.
+    /// Further roots that the host gives a workflow, in the formats that allow any.
     pub roots: Vec<(String, Type)>,
     /// Further keys that a task of a `flow: 2` document may have, which are among its parameters.
     pub step_keys: Vec<String>,

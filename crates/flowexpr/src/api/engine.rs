@@ -277,7 +277,12 @@ impl Engine {
 
     /// Parses `source`, adds the conversions for the declared roots and result, and checks the types.
     #[inline(always)]
-    fn typed_tree(&self, mode: Mode, source: Value<'_>, compiler: &mut Compiler<'_>) -> Result<Expr, Error> {
+    fn typed_tree(
+        &self,
+        mode: Mode,
+        source: Value<'_>,
+        compiler: &mut Compiler<'_>,
+    ) -> Result<Expr, Error> {
         let mut root = self.dialect.language().compile(compiler, mode, source)?;
         if !HAS_DECLARED_TYPES {
             return Ok(root);

@@ -433,7 +433,11 @@ impl Expr {
             Op::Const(_) | Op::Path(_) => {}
             Op::Chain(chain) => {
                 visit(&chain.first);
-                chain.links.iter().flat_map(|link| &link.args).for_each(visit);
+                chain
+                    .links
+                    .iter()
+                    .flat_map(|link| &link.args)
+                    .for_each(visit);
             }
             Op::Logic(Logic { parts, .. }) | Op::List(parts) => parts.iter().for_each(visit),
             Op::Choice(choice) => {

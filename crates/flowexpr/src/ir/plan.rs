@@ -58,6 +58,8 @@ pub(crate) enum TermOp {
     Float(Numeric),
     /// Applies each operation from the left, to numbers or to strings. That beside the first operand is not used.
     Arithmetic(Box<[(Arithmetic, Term)]>),
+    /// Adds strings.
+    Concatenate(Box<[(Arithmetic, Term)]>),
     /// Calls a pure function that takes values. The first operand is its input, which must be short.
     Call(&'static Function, Box<[Term]>),
     /// An `and` or `or` that stops as soon as it can.

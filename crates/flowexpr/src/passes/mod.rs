@@ -8,7 +8,6 @@
 pub(crate) mod declare;
 mod lower;
 
-pub(crate) use lower::formula;
 use crate::base::limits::Limits;
 use crate::error::sources::Sources;
 use crate::ir::call::Call;
@@ -18,6 +17,7 @@ use crate::ir::{Expr, Link, Op, Payload};
 use crate::runtime::{Machine, Scratch};
 use crate::value::meter::Meter;
 use crate::value::{AnyRef, Data, Value, data_exporter, export};
+pub(crate) use lower::formula;
 
 /// What folding may spend on one program, in fuel and in bytes of results.
 const FOLDING_FUEL: u64 = 100_000;

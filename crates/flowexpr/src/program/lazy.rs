@@ -57,7 +57,9 @@ impl Compiled {
     /// Returns the tree for one more run.
     #[inline(always)]
     pub(super) fn tree_for_run(&self) -> &Expr {
-        self.optimizer.get().map_or_else(|| self.count_run(), |optimized| &optimized.tree)
+        self.optimizer
+            .get()
+            .map_or_else(|| self.count_run(), |optimized| &optimized.tree)
     }
 
     #[inline(never)]

@@ -24,7 +24,7 @@ use crate::error::Error;
 #[derive(Clone)]
 pub struct Context {
     /// A small context that was read from JSON lies in one block, until it is changed.
-    packed: Option<Arc<Packed>>,
+    packed: Option<Packed>,
     /// The roots, unless they are packed.
     data: Data,
 }
@@ -45,7 +45,7 @@ impl Context {
     pub fn from_json(text: &str) -> Result<Self, Error> {
         match FAVOURS_SPEED.then(|| Packed::from_json(text)).flatten() {
             Some(packed) => Ok(Self {
-                packed: Some(Arc::new(packed)),
+                packed: Some(packed),
                 data: Data::Null,
             }),
             None => Data::from_json(text)?.try_into(),

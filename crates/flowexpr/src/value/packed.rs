@@ -5,7 +5,7 @@
 //! which lie beside it, so a key costs one read.
 
 use std::slice;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use bumpalo::Bump;
 use self_cell::{MutBorrow, self_cell};
@@ -38,6 +38,8 @@ pub enum Node<'a> {
 
 /// One entry of a packed map.
 #[derive(Clone, Copy)]
+// Reading a key then touches one cache line.
+#[repr(align(64))]
 pub struct Entry<'a> {
     pub(super) tag: Tag,
     pub(super) value: Node<'a>,
@@ -53,11 +55,26 @@ self_cell!(
     }
 );
 
-/// A packed JSON object.
-pub(super) struct Packed {
+/// What the clones of a packed object share.
+struct Shared {
     block: Block,
     /// The same as owned data, which is made when something first asks for that.
     data: OnceLock<Data>,
+}
+
+self_cell!(
+    /// A packed JSON object. It has its own copy of the root node, which saves every run one read from memory.
+    pub(super) struct Packed {
+        owner: Arc<Shared>,
+        #[covariant]
+        dependent: Node,
+    }
+);
+
+impl Clone for Packed {
+    fn clone(&self) -> Self {
+        Self::of(self.borrow_owner().clone())
+    }
 }
 
 impl Packed {
@@ -66,25 +83,30 @@ impl Packed {
         if text.len() > MOST_BYTES {
             return None;
         }
-        // The nodes of a usual document take about four times as much as its text.
+        // The nodes of a usual document take about five times as much as its text.
         let arena = MutBorrow::new(Bump::with_capacity(6 * text.len()));
         let block = Block::try_new(arena, |arena| {
             json::pack(text, arena.borrow_mut()).ok_or(())
         });
-        Some(Self {
+        Some(Self::of(Arc::new(Shared {
             block: block.ok()?,
             data: OnceLock::new(),
-        })
+        })))
+    }
+
+    fn of(shared: Arc<Shared>) -> Self {
+        Self::new(shared, |shared| *shared.block.borrow_dependent())
     }
 
     #[inline(always)]
     pub fn root(&self) -> &Node<'_> {
-        self.block.borrow_dependent()
+        self.borrow_dependent()
     }
 
     #[inline]
     pub fn as_data(&self) -> &Data {
-        self.data.get_or_init(|| self.root().to_data())
+        let data = &self.borrow_owner().data;
+        data.get_or_init(|| self.root().to_data())
     }
 }
 

@@ -20,8 +20,8 @@ const MOST_OPERANDS: usize = 3;
 
 /// A function's address, and the kinds and known kinds of each operand.
 type Question = (usize, [Option<(Kinds, Kinds)>; MOST_OPERANDS]);
-/// The kinds and known kinds of a call's result, or `None` to give up.
-type Answer = Option<(Kinds, Kinds)>;
+/// The kinds and known kinds of a call's result and whether the checker knows more of it, or `None` to give up.
+type Answer = Option<(Kinds, Kinds, bool)>;
 
 thread_local! {
     /// Resolving a call takes as long as parsing it, and programs make the same few calls. So the latest are kept.
@@ -34,7 +34,7 @@ pub(super) fn is_clear(root: &Expr) -> bool {
     plain_type(root).is_some()
 }
 
-/// Returns the type of `expr` without details, or `None` to give up.
+/// Returns the type of `expr` without details, or `None` to give up. Its depth is not zero if it had any.
 #[inline]
 fn plain_type(expr: &Expr) -> Option<Ty<'static>> {
     match &expr.op {
@@ -46,8 +46,7 @@ fn plain_type(expr: &Expr) -> Option<Ty<'static>> {
 
 /// As `plain_type`, for a node that has parts.
 fn compound(op: &Op) -> Option<Ty<'static>> {
-    let fits =
-        |expr, wanted| plain_type(expr).is_some_and(|ty| ty.fit(wanted) >= Fit::Plausible);
+    let fits = |expr, wanted| plain_type(expr).is_some_and(|ty| ty.fit(wanted) >= Fit::Plausible);
     let (parts_fit, kinds) = match op {
         Op::Chain(chain) => {
             let first = plain_type(&chain.first)?;
@@ -72,7 +71,10 @@ fn compound(op: &Op) -> Option<Ty<'static>> {
         Op::Choice(choice) => {
             let mut either = plain_type(&choice.otherwise)?;
             for (condition, value) in &choice.arms {
-                either = merged(either, plain_type(value).filter(|_| fits(condition, Kinds::BOOL))?);
+                either = merged(
+                    either,
+                    plain_type(value).filter(|_| fits(condition, Kinds::BOOL))?,
+                );
             }
             return Some(either);
         }
@@ -93,10 +95,13 @@ fn call(input: Ty<'static>, link: &Link) -> Option<Ty<'static>> {
     let address = std::ptr::from_ref(link.function).addr();
     let mut hash = address / size_of::<Function>();
     for (operand, kinds) in operands.iter().zip(&mut kinds) {
-        *kinds = Some((operand.kinds, operand.known));
-        hash = hash.wrapping_mul(7).wrapping_add(operand.known.bits().into());
+        // What the checker knows of the contents of an operand may let it find more.
+        *kinds = Some(Some((operand.kinds, operand.known)).filter(|_| operand.depth == 0)?);
+        hash = hash
+            .wrapping_mul(7)
+            .wrapping_add(operand.known.bits().into());
     }
-    let (kinds, known) = RESOLVED.with(|resolved| {
+    let (kinds, known, has_details) = RESOLVED.with(|resolved| {
         let (entry, question) = (&resolved[hash % 61], (address, kinds));
         if entry.get().0 != question {
             entry.set((question, resolve(link.function, operands)));
@@ -105,6 +110,7 @@ fn call(input: Ty<'static>, link: &Link) -> Option<Ty<'static>> {
     })?;
     Some(Ty {
         known,
+        depth: has_details.into(),
         ..Ty::plain(kinds)
     })
 }
@@ -131,6 +137,6 @@ fn resolve(function: &Function, operands: &[Ty<'static>]) -> Answer {
     };
     let arena = Bump::new();
     let (result, fit) = TypeArena::new(&arena, true).call(signatures, operands);
-    let is_clear = fit >= Fit::Plausible && result.is_plain() && !may_be_unrelated;
-    is_clear.then_some((result.kinds, result.known))
+    let is_clear = fit >= Fit::Plausible && !may_be_unrelated;
+    is_clear.then_some((result.kinds, result.known, !result.is_plain()))
 }

@@ -112,31 +112,49 @@ impl Room {
         let inner = self.inner()?;
         let start = links.iter().rposition(|link| operation_of(link).is_none());
         let (start, sums) = links.split_at(start.map_or(0, |last| last + 1));
-        let mut others = sums.iter().map(|link| &link.args[0]);
+        let operands = || sums.iter().map(|link| &link.args[0]);
+        let is_text = |expr: &Expr| matches!(expr.constant(), Some(Data::Str(_)));
+        let adds_text = start.is_empty() && is_text(first) || operands().any(is_text);
         // Other operands may well be times or lists, which only a call can add.
-        if !sums.is_empty() && is_plain(first, start) && others.all(|other| is_plain(other, &[])) {
+        let are_numbers = is_number(first, start) && operands().all(|other| is_number(other, &[]));
+        if !sums.is_empty() && (adds_text || are_numbers) {
             let mut operands = vec![(Arithmetic::Add, inner.chain(first, start)?)];
             for link in sums {
                 operands.push((operation_of(link)?, inner.term(&link.args[0])?));
             }
-            let op = TermOp::Arithmetic(operands.into());
-            return Some(Term { cost: cost_of(sums), op });
+            let op = if adds_text {
+                TermOp::Concatenate(operands.into())
+            } else {
+                TermOp::Arithmetic(operands.into())
+            };
+            return Some(Term {
+                cost: cost_of(sums),
+                op,
+            });
         }
         let function = last.function;
-        let takes_values = matches!(function.call, Call::Unary(_) | Call::Binary(_) | Call::Eager(_));
+        let takes_values = matches!(
+            function.call,
+            Call::Unary(_) | Call::Binary(_) | Call::Eager(_)
+        );
         if !takes_values || function.purity != Purity::Pure || last.args.len() > MOST_ARGUMENTS {
             return None;
         }
         let arguments = last.args.iter().map(|argument| inner.term(argument));
         let operands = [inner.chain(first, before)].into_iter().chain(arguments);
         let op = TermOp::Call(function, operands.collect::<Option<_>>()?);
-        Some(Term { cost: function.cost, op })
+        Some(Term {
+            cost: function.cost,
+            op,
+        })
     }
 
     /// Lowers a path with a fallback or a loop.
     fn path_with(self, first: &Expr, links: &[Link]) -> Option<Term> {
         let mut cost = cost_of(links);
-        let keys = load(first, &mut cost).filter(|path| path.slot == self.slot)?.keys;
+        let keys = load(first, &mut cost)
+            .filter(|path| path.slot == self.slot)?
+            .keys;
         let op = match links {
             [link] if let Some(fallback) = fallback_of(link) => {
                 TermOp::Path(keys, Some(Box::new(self.term(fallback)?)))
@@ -199,14 +217,14 @@ fn operation_of(link: &Link) -> Option<Arithmetic> {
     }
 }
 
-/// Returns whether `first` with `links` most likely gives a number or a string, with little work.
-fn is_plain(first: &Expr, links: &[Link]) -> bool {
+/// Returns whether `first` with `links` most likely gives a number, with little work.
+fn is_number(first: &Expr, links: &[Link]) -> bool {
     match (links.last().or(first.links().last()), first.folded()) {
         (Some(last), _) => matches!(
             last.function.intrinsic,
             Intrinsic::Arithmetic(_) | Intrinsic::Default | Intrinsic::Length
         ),
-        (None, Some((data, _))) => matches!(data, Data::Int(_) | Data::Float(_) | Data::Str(_)),
+        (None, Some((data, _))) => matches!(data, Data::Int(_) | Data::Float(_)),
         (None, None) => !matches!(first.op, Op::List(_)),
     }
 }

@@ -13,7 +13,7 @@ use crate::error::sources::Sources;
 use crate::ir::call::Call;
 use crate::ir::function::{Arithmetic, Function};
 use crate::ir::plan::{
-    Formula, MOST_ARGUMENTS, MOST_LOOPED, Shortcut, ShortLoop, Sink, Term, TermOp,
+    Formula, MOST_ARGUMENTS, MOST_LOOPED, ShortLoop, Shortcut, Sink, Term, TermOp,
 };
 use crate::ir::{Connective, Expr, Text};
 use crate::runtime::numbers::on_numbers;
@@ -117,6 +117,7 @@ impl<'s, 'a, P: DataRef<'a>> Executor<'s, 'a, P> {
         match &term.op {
             TermOp::Path(keys, Some(fallback)) => self.default(keys, fallback, left, out),
             TermOp::Arithmetic(operands) => self.arithmetic(operands, left, out),
+            TermOp::Concatenate(operands) => self.concatenate(operands, left, out),
             TermOp::Call(function, operands) => self.call(function, operands, left, out),
             TermOp::Logic(connective, parts) => self.logic(connective, parts, left, out),
             TermOp::Choice(arms, otherwise) => self.choice(arms, otherwise, left, out),
@@ -148,7 +149,13 @@ impl<'s, 'a, P: DataRef<'a>> Executor<'s, 'a, P> {
 
     /// All the `keys` are paid for, so those that it does not come to try are refunded.
     #[inline(never)]
-    fn default(self, keys: &[Key], fallback: &'a Term, left: u64, out: &mut Value<'a>) -> Option<u64> {
+    fn default(
+        self,
+        keys: &[Key],
+        fallback: &'a Term,
+        left: u64,
+        out: &mut Value<'a>,
+    ) -> Option<u64> {
         let (reached, taken) = self.near.walk(keys);
         let untried = match &keys[taken..] {
             [] => match reached.value() {
@@ -160,7 +167,9 @@ impl<'s, 'a, P: DataRef<'a>> Executor<'s, 'a, P> {
             },
             // A root that is not there is an error, which nothing recovers from.
             _ if taken == 0 && self.around.slot == 0 => return None,
-            [key, later @ ..] => (reached.is_map() && key.index().is_none()).then_some(later.len())?,
+            [key, later @ ..] => {
+                (reached.is_map() && key.index().is_none()).then_some(later.len())?
+            }
         };
         let left = self.term(fallback, left + untried as u64, out)?;
         is_ordinary(out).then_some(left)
@@ -181,10 +190,17 @@ impl<'s, 'a, P: DataRef<'a>> Executor<'s, 'a, P> {
     }
 
     #[inline(never)]
-    fn arithmetic(self, operands: &'a [(Arithmetic, Term)], left: u64, out: &mut Value<'a>) -> Option<u64> {
+    fn arithmetic(
+        self,
+        operands: &'a [(Arithmetic, Term)],
+        left: u64,
+        out: &mut Value<'a>,
+    ) -> Option<u64> {
         let ((_, first), others) = operands.split_first()?;
         let Some((mut total, mut left)) = self.number(first, left, out) else {
-            return self.concatenate(operands, left, out);
+            // Any other first operand would be worked out twice at every level of nesting.
+            let is_path = matches!(first.op, TermOp::Path(_, None) | TermOp::Far(_));
+            return is_path.then(|| self.concatenate(operands, left, out))?;
         };
         for (operation, operand) in others {
             let right;
@@ -197,16 +213,21 @@ impl<'s, 'a, P: DataRef<'a>> Executor<'s, 'a, P> {
 
     /// Adds strings, and copies each only once.
     #[inline(never)]
-    fn concatenate(self, operands: &'a [(Arithmetic, Term)], mut left: u64, out: &mut Value<'a>) -> Option<u64> {
-        // Any other first operand would be worked out twice at every level of nesting.
-        let (TermOp::Path(..) | TermOp::Const(_) | TermOp::Far(_)) = operands.first()?.1.op else {
-            return None;
-        };
-        let mut text = ArenaString::with_capacity_in(24 * operands.len(), self.around.scratch.arena());
+    fn concatenate(
+        self,
+        operands: &'a [(Arithmetic, Term)],
+        mut left: u64,
+        out: &mut Value<'a>,
+    ) -> Option<u64> {
+        let mut text =
+            ArenaString::with_capacity_in(24 * operands.len(), self.around.scratch.arena());
         for (position, (operation, operand)) in operands.iter().enumerate() {
             left = self.term(operand, left, out)?;
             let piece = out.as_str().filter(|piece| piece.len() <= MOST_BYTES)?;
-            push(&mut text, Some(piece).filter(|_| *operation == Arithmetic::Add)?);
+            push(
+                &mut text,
+                Some(piece).filter(|_| *operation == Arithmetic::Add)?,
+            );
             if position > 0 {
                 left = left.checked_sub(Meter::bytes_price(text.len()))?;
             }
@@ -217,7 +238,13 @@ impl<'s, 'a, P: DataRef<'a>> Executor<'s, 'a, P> {
 
     /// Calls a function on a machine that has no slots. The input must be short, since a failure wastes the work.
     #[inline(never)]
-    fn call(self, function: &Function, operands: &'a [Term], left: u64, out: &mut Value<'a>) -> Option<u64> {
+    fn call(
+        self,
+        function: &Function,
+        operands: &'a [Term],
+        left: u64,
+        out: &mut Value<'a>,
+    ) -> Option<u64> {
         let (input, terms) = operands.split_first()?;
         let mut left = self.term(input, left, out).filter(|_| is_short(out))?;
         let mut arguments = [Value::Null; MOST_ARGUMENTS];
@@ -237,7 +264,13 @@ impl<'s, 'a, P: DataRef<'a>> Executor<'s, 'a, P> {
     }
 
     #[inline(never)]
-    fn logic(self, connective: &Connective, parts: &'a [Term], mut left: u64, out: &mut Value<'a>) -> Option<u64> {
+    fn logic(
+        self,
+        connective: &Connective,
+        parts: &'a [Term],
+        mut left: u64,
+        out: &mut Value<'a>,
+    ) -> Option<u64> {
         for part in parts {
             left = self.term(part, left, out)?;
             let verdict = match *out {
@@ -256,7 +289,13 @@ impl<'s, 'a, P: DataRef<'a>> Executor<'s, 'a, P> {
     }
 
     #[inline(never)]
-    fn choice(self, arms: &'a [(Term, Term)], otherwise: &'a Term, mut left: u64, out: &mut Value<'a>) -> Option<u64> {
+    fn choice(
+        self,
+        arms: &'a [(Term, Term)],
+        otherwise: &'a Term,
+        mut left: u64,
+        out: &mut Value<'a>,
+    ) -> Option<u64> {
         let mut chosen = otherwise;
         for (condition, value) in arms {
             let (verdict, cost) = match &condition.op {
@@ -277,7 +316,13 @@ impl<'s, 'a, P: DataRef<'a>> Executor<'s, 'a, P> {
     }
 
     #[inline(never)]
-    fn text(self, text: &'a Text<Term>, room: usize, mut left: u64, out: &mut Value<'a>) -> Option<u64> {
+    fn text(
+        self,
+        text: &'a Text<Term>,
+        room: usize,
+        mut left: u64,
+        out: &mut Value<'a>,
+    ) -> Option<u64> {
         let scratch = self.around.scratch;
         let mut filled = ArenaString::with_capacity_in(room, scratch.arena());
         for (before, term) in &text.parts {
