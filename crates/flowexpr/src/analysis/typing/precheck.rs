@@ -71,10 +71,11 @@ fn compound(op: &Op) -> Option<Ty<'static>> {
         Op::Choice(choice) => {
             let mut either = plain_type(&choice.otherwise)?;
             for (condition, value) in &choice.arms {
-                either = merged(
-                    either,
-                    plain_type(value).filter(|_| fits(condition, Kinds::BOOL))?,
-                );
+                let value = plain_type(value).filter(|_| fits(condition, Kinds::BOOL))?;
+                either = Ty {
+                    depth: either.depth.max(value.depth),
+                    ..merged(either, value)
+                };
             }
             return Some(either);
         }
