@@ -40,6 +40,7 @@ pub struct Function {
     /// Whether it is arithmetic that gives a float even for ints.
     pub(crate) gives_floats: bool,
     pub(crate) prepare: Option<Prepare>,
+    pub(crate) quick_test: Option<QuickTest>,
     signatures: &'static [&'static str],
     /// How a call is written, where the signatures would mislead a reader.
     usage: &'static str,
@@ -51,6 +52,10 @@ pub struct Function {
 
 /// A compile-time hook, which checks a link's literal arguments and may fill in its [`payload`](Link::payload).
 type Prepare = fn(&mut Link, &mut Meter<'_>) -> Result<(), Error>;
+
+/// The verdict of a function on its input and its one argument, or null if it has none, for a guard to call. It charges
+/// what the function does beside its `cost`. It gives up if the function would fail, or would not evaluate the argument.
+pub(crate) type QuickTest = fn(Value<'_>, Value<'_>, &mut Meter<'_>) -> Option<bool>;
 
 /// Whether a call may be repeated, reordered or made at compile time.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -298,6 +303,7 @@ impl Function {
             moves: None,
             gives_floats: false,
             prepare: None,
+            quick_test: None,
             signatures: &[],
             usage: "",
             doc: "",
@@ -407,6 +413,13 @@ impl Function {
     pub(crate) const fn prepared_by(self, prepare: Prepare) -> Self {
         Self {
             prepare: Some(prepare),
+            ..self
+        }
+    }
+
+    pub(crate) const fn tested_by(self, quick_test: QuickTest) -> Self {
+        Self {
+            quick_test: Some(quick_test),
             ..self
         }
     }

@@ -161,6 +161,35 @@ pub(crate) enum BranchTest {
     /// Whether the first is in the second. The search adds at most [`MOST_TRIED`] to the cost of its branch.
     Member(Box<[ConstOrLoad; 2]>),
     Always(bool),
+    /// Calls a test of the dialect's own.
+    Quick(Box<QuickCall>),
+    /// For a short string, whether being this ASCII word in any case is as the flag says. Anything else goes to the call.
+    IsWord(Load, Name, bool, Box<QuickCall>),
+}
+
+/// A call of a test that is the dialect's own, on constants and paths.
+#[derive(Clone, Debug)]
+pub(crate) struct QuickCall {
+    pub judge: Judge,
+    pub operands: [QuickOperand; 2],
+}
+
+/// What gives the verdict of a [`QuickCall`].
+#[derive(Clone, Debug)]
+pub(crate) enum Judge {
+    /// The function's [`QuickTest`](super::function::QuickTest), which may burn up to [`MOST_TRIED`].
+    Function(&'static super::Function),
+    /// The truth of the first operand.
+    Truth(&'static Connective),
+}
+
+/// An operand of a [`QuickCall`].
+#[derive(Clone, Debug)]
+pub(crate) enum QuickOperand {
+    Const(Data),
+    Load(Load),
+    /// A path that gives null if its key is not there in any case.
+    LoadOrNull(Load),
 }
 
 /// The most fuel that a guard spends on looking through a list or a string. It gives up on a longer one.

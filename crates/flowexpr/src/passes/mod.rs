@@ -216,6 +216,7 @@ fn class_of(link: &Link) -> ExprClass {
         _ if link.function.purity == Purity::Caches && matches!(link.payload, Payload::None) => {
             ExprClass::Ordered
         }
+        _ if link.function.quick_test.is_some() => ExprClass::Simple,
         Intrinsic::Arithmetic(_) | Intrinsic::Compare(_) | Intrinsic::Not => ExprClass::Simple,
         Intrinsic::Member(_)
         | Intrinsic::Affix(_)

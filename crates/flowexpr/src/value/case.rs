@@ -7,10 +7,12 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 
 /// What it costs to search a map for a key in another case, if it has at most [`FEW_SEARCHED`] keys, and the key is ASCII
-/// and shorter than 32 bytes.
+/// and shorter than [`LONG_KEY`].
 pub(crate) const SEARCH_PRICE: u64 = 8;
 /// Up to this many keys, the price of a search does not depend on their number, so projection may leave some out.
 pub(crate) const FEW_SEARCHED: usize = 64;
+/// Comparing an ASCII key with another costs one for each so many bytes.
+pub(crate) const LONG_KEY: usize = 32;
 
 /// Long texts are compared this many bytes at a time.
 const CHUNK: usize = 16;

@@ -134,6 +134,35 @@ fn containers_are_equal_only_at_one_place() {
 }
 
 #[test]
+fn everyday_conditions_are_guards_that_agree_with_the_tree() {
+    let contexts = [
+        json!({}),
+        json!({"job": {"status": "Failure"}, "github": {"ref": "x"}}),
+        json!({"job": {"status": "success"}, "github": {"ref": "REFS/tags/v1", "event": {"draft": true}}, "env": {"CI": "1"}}),
+        json!({"Job": {}, "github": {"Ref": "main", "event": [1]}, "env": {}}),
+        json!({"github": {"ref": 0, "event": "e"}}),
+    ];
+    for source in [
+        "github.ref == 'main' || 'refs/tags/v1' != github.ref",
+        "always() && !github.event.draft && github.event.a.b.c != true",
+        "!(github.event.draft || env.CI) && startsWith(github.ref, 'refs/')",
+        r#"!cancelled() && contains(fromJSON('["main", 0]'), github.ref) || contains(github.ref, 'TAGS')"#,
+    ] {
+        let pair = ProgramPair::compile(&engine(), |engine| engine.condition(source)).unwrap();
+        let shortcuts =
+            Vec::from_iter(flowexpr::internals::optimized_tree(&pair.optimized).shortcuts());
+        assert!(
+            matches!(&shortcuts[..], [only] if only.starts_with("Guard")),
+            "{source}: {shortcuts:?}"
+        );
+        for context in &contexts {
+            pair.assert_agreement(context, &mut Rng::with_seed(1))
+                .unwrap();
+        }
+    }
+}
+
+#[test]
 fn a_constant_filtered_array_stays_filtered() {
     assert_gives(
         &json!({}),

@@ -6,7 +6,7 @@ use super::{identity, status};
 use crate::base::Span;
 use crate::base::suggest::{self, Hint};
 use crate::error::{Error, ErrorKind};
-use crate::ir::{Choice, Expr, Function, Intrinsic, Link, Op};
+use crate::ir::{Chain, Choice, Expr, Function, Intrinsic, Link, Op};
 use crate::syntax::{Compiler, Settings, SpecialForm};
 use crate::value::Value;
 
@@ -144,7 +144,9 @@ impl Callee {
                 if function.intrinsic == Intrinsic::LooseContains {
                     identity::track_if_overlapping(&mut input, &mut args[0]);
                 }
-                input.then(Link::new(function, args, name, extent))
+                // The first argument stays a node of its own, so that a constant `fromJSON('[…]')` is folded.
+                let links = vec![Link::new(function, args, name, extent)];
+                Expr::new(Op::Chain(Box::new(Chain::new(input, links))), extent)
             }
             Self::Case => {
                 let otherwise = args.pop().unwrap_or_else(Expr::null);

@@ -131,10 +131,19 @@ pub(super) fn parse_number(text: &str) -> f64 {
 /// Returns the text of `value`.
 #[inline]
 pub(super) fn text<'a>(m: &mut Machine<'a>, value: Value<'a>) -> Result<&'a str, Error> {
+    match ready_text(value) {
+        Some(text) => Ok(text),
+        None => m.scratch.text(|out| m.printer(out, &TEXT).embedded(value)),
+    }
+}
+
+/// Returns the text of `value` if that need not be written.
+#[inline]
+pub(super) fn ready_text(value: Value<'_>) -> Option<&str> {
     match value {
-        Value::Str(text) => Ok(text),
-        Value::Null => Ok(""),
-        _ => m.scratch.text(|out| m.printer(out, &TEXT).embedded(value)),
+        Value::Str(text) => Some(text),
+        Value::Null => Some(""),
+        _ => None,
     }
 }
 

@@ -2,32 +2,40 @@
 
 use smallvec::SmallVec;
 
-use super::coerce::{NUMBER_PRICE, TEXT, is_container, scalar_text, text};
+use super::coerce::{NUMBER_PRICE, TEXT, is_container, ready_text, scalar_text, text};
 use super::operators::equal;
 use super::{from_json, identity, to_json};
 use crate::error::Error;
 use crate::ir::{Affix, Function, Intrinsic, Link};
 use crate::runtime::{Evaluated, Machine, Stop};
 use crate::value::case::{fold, fold_char};
+use crate::value::meter::Meter;
 use crate::value::print::Printer;
-use crate::value::{Value, with_values};
+use crate::value::{List, Value, with_values};
 
 /// No function takes more arguments than this.
 pub(super) const MOST_ARGUMENTS: usize = 255;
 
+/// A text of up to this many bytes is searched where it lies. A longer one is copied in lower case, for a linear search.
+const SCANNED_BYTES: usize = 32;
+
 pub(super) static FUNCTIONS: [Function; 7] = [
     Function::lazy("contains", (1, 1), &|m, &within, link| contains(m, within, link).map(Value::Bool))
         .acts_as(Intrinsic::LooseContains)
+    .tested_by(|within, item, meter| match within {
+        Value::List(list) if !list.is_empty() => has_element(list, item, meter).ok(),
+        _ => occurs(ready_text(within)?, ready_text(item)?, meter).ok(),
+    })
         .typed(&["T, item: U -> bool"])
         .written_as("contains(search, item) -> bool").described("Whether an element of an array `==` the item, or the text of a scalar holds the item's text in any case.")
         .shown_by("contains('Hello', 'LL')", "true"),
     Function::lazy("startsWith", (1, 1), &|m, &whole, link| has_affix(m, whole, link, Affix::Prefix))
-        .acts_as(Intrinsic::LooseAffix(Affix::Prefix))
+        .acts_as(Intrinsic::LooseAffix(Affix::Prefix)).tested_by(|whole, part, meter| is_at(Affix::Prefix, ready_text(whole)?, ready_text(part)?, meter).ok())
         .typed(&["T, start: U -> bool"])
         .written_as("startsWith(text, start) -> bool").described("Whether the text of a scalar starts with that of another, in any case.")
         .shown_by("startsWith('refs/tags/v1', 'refs/tags/')", "true"),
     Function::lazy("endsWith", (1, 1), &|m, &whole, link| has_affix(m, whole, link, Affix::Suffix))
-        .acts_as(Intrinsic::LooseAffix(Affix::Suffix))
+        .acts_as(Intrinsic::LooseAffix(Affix::Suffix)).tested_by(|whole, part, meter| is_at(Affix::Suffix, ready_text(whole)?, ready_text(part)?, meter).ok())
         .typed(&["T, end: U -> bool"])
         .written_as("endsWith(text, end) -> bool").described("Whether the text of a scalar ends with that of another, in any case.")
         .shown_by("endsWith('dependabot[bot]', '[BOT]')", "true"),
@@ -57,22 +65,25 @@ pub(super) static FUNCTIONS: [Function; 7] = [
 ];
 
 fn contains<'a>(m: &mut Machine<'a>, within: Value<'a>, link: &'a Link) -> Result<bool, Stop> {
-    let Value::List(list) = within else {
-        return match texts(m, within, link)? {
-            Some((whole, part)) => Ok(occurs(m, whole, part)?),
-            None => Ok(false),
-        };
-    };
-    if !list.is_empty() {
-        let item = m.eval(&link.args[0])?;
-        let price = 1 + identity::surcharge(within);
-        with_values!(list, |elements| for element in elements {
-            m.meter.charge_items(price)?;
-            if equal(element, item, &mut m.meter)? {
-                return Ok(true);
-            }
-        });
-    }
+    Ok(match within {
+        Value::List(list) => {
+            !list.is_empty() && has_element(list, m.eval(&link.args[0])?, &mut m.meter)?
+        }
+        _ => match texts(m, within, link)? {
+            Some((whole, part)) => occurs(whole, part, &mut m.meter)?,
+            None => false,
+        },
+    })
+}
+
+fn has_element(list: List<'_>, item: Value<'_>, meter: &mut Meter<'_>) -> Result<bool, Error> {
+    let price = 1 + identity::surcharge(Value::List(list));
+    with_values!(list, |elements| for element in elements {
+        meter.charge_items(price)?;
+        if equal(element, item, meter)? {
+            return Ok(true);
+        }
+    });
     Ok(false)
 }
 
@@ -91,18 +102,22 @@ fn texts<'a>(
 }
 
 /// Returns whether `part` is in `whole`, in any case.
-fn occurs(m: &mut Machine<'_>, whole: &str, part: &str) -> Result<bool, Error> {
-    m.meter.charge_bytes(whole.len() + part.len())?;
+fn occurs(whole: &str, part: &str, meter: &mut Meter<'_>) -> Result<bool, Error> {
+    meter.charge_bytes(whole.len() + part.len())?;
     if !part.is_ascii() {
-        m.meter.charge_items(whole.len() + part.len())?;
+        meter.charge_items(whole.len() + part.len())?;
         return Ok(fold(whole).contains(&*fold(part)));
     }
-    let lowered = |text: &str| {
-        let mut bytes = SmallVec::<[u8; 256]>::from_slice(text.as_bytes());
-        bytes.make_ascii_lowercase();
-        bytes
-    };
-    Ok(memchr::memmem::find(&lowered(whole), &lowered(part)).is_some())
+    let (whole, part) = (whole.as_bytes(), part.as_bytes());
+    if whole.len() <= SCANNED_BYTES
+        && let [first, ..] = part
+    {
+        let is_part =
+            |bytes: &[u8]| bytes[0].eq_ignore_ascii_case(first) && bytes.eq_ignore_ascii_case(part);
+        return Ok(whole.windows(part.len()).any(is_part));
+    }
+    let [whole, part] = [whole, part].map(<[u8]>::to_ascii_lowercase);
+    Ok(memchr::memmem::find(&whole, &part).is_some())
 }
 
 fn has_affix<'a>(
@@ -111,25 +126,29 @@ fn has_affix<'a>(
     link: &'a Link,
     end: Affix,
 ) -> Evaluated<'a> {
-    let Some((whole, part)) = texts(m, whole, link)? else {
-        return Ok(Value::Bool(false));
-    };
-    m.meter.charge_bytes(part.len())?;
+    Ok(Value::Bool(match texts(m, whole, link)? {
+        Some((whole, part)) => is_at(end, whole, part, &mut m.meter)?,
+        None => false,
+    }))
+}
+
+/// Returns whether `part` is at one `end` of `whole`, in any case.
+#[inline]
+fn is_at(end: Affix, whole: &str, part: &str, meter: &mut Meter<'_>) -> Result<bool, Error> {
+    meter.charge_bytes(part.len())?;
     if part.is_ascii() {
         let found = match end {
             Affix::Prefix => whole.get(..part.len()),
             Affix::Suffix => whole.get(whole.len().wrapping_sub(part.len())..),
         };
-        return Ok(Value::Bool(
-            found.is_some_and(|found| found.eq_ignore_ascii_case(part)),
-        ));
+        return Ok(found.is_some_and(|found| found.eq_ignore_ascii_case(part)));
     }
-    m.meter.charge_stored(part.len())?;
+    meter.charge_stored(part.len())?;
     let (mut whole, mut part) = (whole.chars().map(fold_char), part.chars().map(fold_char));
-    Ok(Value::Bool(match end {
+    Ok(match end {
         Affix::Prefix => part.all(|letter| whole.next() == Some(letter)),
         Affix::Suffix => part.rev().all(|letter| whole.next_back() == Some(letter)),
-    }))
+    })
 }
 
 /// Splits off the start of a format string: some literal text, and the number of the argument that follows it, if any.

@@ -25,6 +25,7 @@ pub(super) static NOT: Function = Function::unary("!", &|_, &operand| {
     Ok(Value::Bool(!truth(operand, "!", 0)?))
 })
 .acts_as(Intrinsic::Not)
+.tested_by(|operand, _, _| Some(!truth(operand, "!", 0).ok()?))
 .typed(&["T -> bool"]);
 
 macro_rules! equality {
@@ -36,6 +37,10 @@ macro_rules! equality {
             ))
         })
         .acts_as(Intrinsic::LooseEquality(Relation::$relation))
+        .tested_by(|left, right, meter| {
+            let is_equal = equal(left, right, meter).ok()?;
+            Some(is_equal == (Relation::$relation == Relation::Equal))
+        })
         .typed(&["T, U -> bool"])
     };
 }

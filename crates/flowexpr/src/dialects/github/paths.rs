@@ -9,7 +9,7 @@ use crate::base::Span;
 use crate::error::Error;
 use crate::ir::{Absence, Access, DataFlow, Expr, Function, Link, Purity};
 use crate::runtime::{Evaluated, Machine, Stuck};
-use crate::value::case::{self, FEW_SEARCHED, SEARCH_PRICE};
+use crate::value::case::{self, FEW_SEARCHED, LONG_KEY, SEARCH_PRICE};
 use crate::value::meter::STORED_PRICE;
 use crate::value::{HostList, Key, List, ListBuilder, Map, Value};
 
@@ -159,7 +159,7 @@ fn search<'a>(
     m.meter.charge(SEARCH_PRICE)?;
     let count = Some(map.len()).filter(|&count| count > FEW_SEARCHED);
     let for_each_key = if key.is_ascii() {
-        key.len() / 32
+        key.len() / LONG_KEY
     } else {
         key.len()
     };

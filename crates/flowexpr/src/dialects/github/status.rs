@@ -13,6 +13,7 @@ use crate::ir::{Expr, Function, Intrinsic, Link};
 use crate::runtime::{Evaluated, Machine, Stop};
 use crate::syntax::Compiler;
 use crate::value::Value;
+use crate::value::meter::Meter;
 
 /// The member of the context that answers the status functions of a program that was compiled with a
 /// [`Scope`](crate::syntax::Scope). No expression can name it.
@@ -26,11 +27,9 @@ const NO_HASH: &str = "000000000000000000000000000000000000000000000000000000000
 macro_rules! job_is {
     ($word:literal, $if_null:literal) => {
         Function::unary($word, &|m, &status| {
-            Ok(Value::Bool(match status {
-                Value::Null => $if_null,
-                _ => equal(status, Value::Str($word), &mut m.meter)?,
-            }))
+            Ok(Value::Bool(is(status, $word, $if_null, &mut m.meter)?))
         })
+        .tested_by(|status, _, meter| is(status, $word, $if_null, meter).ok())
         .acts_as(Intrinsic::IsWord {
             word: $word,
             if_null: $if_null,
@@ -45,7 +44,7 @@ pub(super) static FUNCTIONS: [Function; 5] = [
         .shown_by("success()", "true"),
     job_is!("failure", false).written_as("failure() -> bool").described("Whether an earlier step, or a job that this one depends on, has failed.").shown_by("failure()", "false"),
     job_is!("cancelled", false).written_as("cancelled() -> bool").described("Whether the run was cancelled.").shown_by("cancelled()", "false"),
-    Function::unary("always", &|_, _| Ok(Value::Bool(true)))
+    Function::unary("always", &|_, _| Ok(Value::Bool(true))).tested_by(|_, _, _| Some(true))
         .typed(&["T -> bool"])
         .written_as("always() -> bool").described("True, so that a step or job runs even after a failure or a cancellation.")
         .shown_by("always()", "true"),
@@ -108,6 +107,14 @@ pub(super) fn call(
         .iter()
         .map(|key| compiler.key(Some(key), None, Span::NONE));
     paths::path(keys.collect()).then(Link::new(function, args, name, extent))
+}
+
+/// Returns whether the job's `status` is `word`, or `if_null` if it has none.
+fn is(status: Value<'_>, word: &str, if_null: bool, meter: &mut Meter<'_>) -> Result<bool, Error> {
+    match status {
+        Value::Null => Ok(if_null),
+        _ => equal(status, Value::Str(word), meter),
+    }
 }
 
 /// Reads one bool of the supplied status. Without one, the run is going well.

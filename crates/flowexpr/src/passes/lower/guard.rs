@@ -2,7 +2,8 @@
 //!
 //! Branches are emitted last first, so that each already knows the positions of those that it leads to.
 
-use super::{constant, fold, innermost_slot, load, numeric};
+use super::{constant, fold, innermost_slot, load, numeric, quick_call};
+use crate::base::features::HAS_LOOSE_KEYS;
 use crate::ir::call::Call;
 use crate::ir::function::{Intrinsic, Relation};
 use crate::ir::plan::{
@@ -48,6 +49,7 @@ pub(in crate::passes) fn guard(expr: &Expr) -> Option<Guard> {
             + match branch.test {
                 BranchTest::Member(_) | BranchTest::IsOneOf(..) => MOST_TRIED as u64,
                 BranchTest::Flag(_, _, cost) => cost.into(),
+                BranchTest::Quick(_) | BranchTest::IsWord(..) => quick_call::MOST_ADDED,
                 _ => 0,
             }
     };
@@ -72,6 +74,15 @@ fn emit(
         Op::Chain(chain) => emit_chain(&chain.first, &chain.links, next, branches)?,
         Op::Const(Data::Bool(verdict)) => {
             return push(BranchTest::Always(*verdict), expr.cost, next, branches);
+        }
+        Op::Path(path)
+            if HAS_LOOSE_KEYS
+                && path.access.is_loose
+                && let Some(connective) = truth =>
+        {
+            let mut cost = 0;
+            let test = quick_call::truth(expr, connective, &mut cost)?;
+            return push(test, cost, next, branches);
         }
         _ => {
             let mut cost = 0;
@@ -163,10 +174,23 @@ fn emit_chain(
     {
         return emit_rescue(first, rescue, later, next, branches);
     }
+    // A negation with a test of its own takes any value, so the logic under it need not give a bool.
+    let truth = match (&first.op, links.first()) {
+        (Op::Logic(logic), Some(not)) if not.function.quick_test.is_some() => {
+            Some(logic.connective)
+        }
+        _ => None,
+    };
     let mut cost = 0;
     while let Some((last, before)) = links.split_last() {
         cost += last.function.cost + last.function.surcharge;
         match (last.function.intrinsic, &last.args[..]) {
+            _ if HAS_LOOSE_KEYS
+                && before.is_empty()
+                && let Some(test) = quick_call::test(first, last, &mut cost) =>
+            {
+                return push(test, cost, next, branches).map(drop);
+            }
             (Intrinsic::Not, _) => next = next.swapped(),
             (Intrinsic::Member(relation), [container]) if before.is_empty() => {
                 if relation == Relation::Unequal {
@@ -207,7 +231,7 @@ fn emit_chain(
         }
         links = before;
     }
-    emit(first, None, next, branches)?;
+    emit(first, truth, next, branches)?;
     branches.last_mut()?.cost += cost;
     Some(())
 }

@@ -5,6 +5,7 @@
 
 mod formula;
 mod guard;
+mod quick_call;
 
 pub(crate) use formula::formula;
 pub(super) use guard::guard;

@@ -3,6 +3,8 @@
 //! Nothing here builds a value or raises an error. A function returns `None` to give up, which it does on anything but
 //! numbers below 2^53, short strings, bools and null.
 
+use super::quick_call::is_word;
+use crate::base::features::HAS_LOOSE_KEYS;
 use crate::ir::function::{Arithmetic, Relation};
 use crate::ir::plan::{BranchTest, ConstOrLoad, Load, MOST_TRIED, Numeric};
 use crate::ir::prices;
@@ -129,6 +131,12 @@ impl<'a, P: DataRef<'a>> Loader<'_, 'a, P> {
         if let BranchTest::Numbers(operands, relation) = test {
             return self.numbers(operands, *relation);
         }
+        if HAS_LOOSE_KEYS && let BranchTest::IsWord(load, word, wanted, call) = test {
+            return match self.text(load) {
+                Some(text) => Some(is_word(text, word) == *wanted),
+                None => self.call(call, cost),
+            };
+        }
         if let BranchTest::IsTrue(load, _) = test
             && load.slot == self.slot
             && let Some(verdict) = self.near.bool_at(&load.keys)
@@ -153,6 +161,9 @@ impl<'a, P: DataRef<'a>> Loader<'_, 'a, P> {
             let (verdict, price) = self.member(operands)?;
             *cost += u64::from(price);
             return Some(verdict);
+        }
+        if HAS_LOOSE_KEYS && let BranchTest::Quick(call) = test {
+            return self.call(call, cost);
         }
         self.holds_otherwise(test)
     }
@@ -232,6 +243,8 @@ impl<'a, P: DataRef<'a>> Loader<'_, 'a, P> {
             | BranchTest::Flag(..)
             | BranchTest::HasAffix(..)
             | BranchTest::IsOneOf(..)
+            | BranchTest::IsWord(..)
+            | BranchTest::Quick(_)
             | BranchTest::Member(_) => None,
         }
     }

@@ -11,5 +11,6 @@ pub(crate) mod formula;
 mod guard;
 mod loader;
 pub(crate) mod pipeline;
+mod quick_call;
 
 pub(crate) use loader::{number, short_text};
