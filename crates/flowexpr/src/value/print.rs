@@ -362,7 +362,7 @@ pub(crate) fn labelled_digest(digest: &[u8]) -> String {
 /// This is faster than the general algorithm. No two decimals of up to 15 digits are the same float, so a decimal that
 /// reads back as `float` is its shortest form.
 #[inline]
-fn write_short_fraction(float: f64, out: &mut String) -> bool {
+pub(crate) fn write_short_fraction(float: f64, out: &mut String) -> bool {
     let scaled = (float.abs() * 1e4 + 0.5) as i64;
     if scaled >= 10_i64.pow(15) || scaled as f64 / 1e4 != float.abs() {
         return false;

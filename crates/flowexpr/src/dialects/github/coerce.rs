@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::error::Error;
 use crate::runtime::Machine;
 use crate::value::meter::Meter;
-use crate::value::print::{JSON, PrintStyle};
+use crate::value::print::{JSON, PrintStyle, write_short_fraction};
 use crate::value::truth::as_in_javascript;
 use crate::value::{Data, Decimal, Opaque, Value, reading_price, whole};
 
@@ -176,6 +176,9 @@ fn word_for(value: Value<'_>) -> Option<&'static str> {
 fn write_number(number: f64, out: &mut String) {
     if let Some(int) = whole(number).filter(|int| int.abs() < 10_i64.pow(15)) {
         return out.push_str(itoa::Buffer::new().format(int));
+    }
+    if write_short_fraction(number, out) {
+        return;
     }
     let decimal = Decimal::of_fifteen_digits(number);
     if (-4..15).contains(&decimal.exponent()) {
