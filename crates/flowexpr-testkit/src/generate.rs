@@ -129,7 +129,10 @@ pub fn context(rng: &mut Rng) -> Value {
     let mut input = record(rng);
     let many = if rng.usize(..8) == 0 { 70 } else { 4 };
     input["r"] = record(rng);
-    input["rows"] = (0..rng.usize(..4)).map(|_| record(rng)).collect();
+    // A short list and a long one take different shortcuts. Repeating a few rows keeps a long one from always failing.
+    let rows: Vec<_> = (0..rng.usize(..4)).map(|_| record(rng)).collect();
+    let count = rows.len() * if rng.usize(..3) == 0 { 18 } else { 1 };
+    input["rows"] = rows.into_iter().cycle().take(count).collect();
     input["ns"] = (0..rng.usize(..many))
         .map(|_| json!(rng.i64(-3..9)))
         .collect();

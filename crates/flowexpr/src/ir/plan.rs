@@ -104,7 +104,7 @@ pub(crate) enum Sink {
 /// The most arguments of a call in a formula.
 pub(crate) const MOST_ARGUMENTS: usize = 2;
 
-/// A [`ShortLoop`] or a call gives up on a list or map with more elements than this.
+/// A [`ShortLoop`] gives up on a list with more elements than this.
 pub(crate) const MOST_LOOPED: usize = 16;
 
 /// A condition as a flat list of branches, each of which says where to go next.

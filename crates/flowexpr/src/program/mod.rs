@@ -26,8 +26,8 @@ use crate::types::Type;
 use crate::value::meter::{Meter, REPEATABLE_FUEL};
 use crate::value::print::Printer;
 use crate::value::{
-    AnyRef, Context, Data, DataRef, Exporter, Key, Node, Projection, Table, ToSerde, Value,
-    data_exporter, export, json, with_data_ref,
+    AnyRef, Context, Data, DataRef, Exporter, FAVOURS_SPEED, Key, Node, Projection, Table, ToSerde,
+    Value, data_exporter, export, json, with_data_ref,
 };
 use input::{Input, InputForm};
 use lazy::LazyOptimizer;
@@ -212,8 +212,11 @@ impl Program {
         scratch: &'a Scratch,
         fuel: u64,
     ) -> Outcome<'a> {
-        let mut value = Value::Null;
-        let (fault, fuel) = self.run_on(context.into(), scratch, fuel, &mut value);
+        let (context, mut value) = (context.into(), Value::Null);
+        if let Some(outcome) = self.lone_path(context, fuel) {
+            return outcome;
+        }
+        let (fault, fuel) = self.run_on(context, scratch, fuel, &mut value);
         if let Value::Absent = value {
             value = Value::Null;
         }
@@ -264,7 +267,24 @@ impl Program {
         }
     }
 
-    /// As [`run_inline`](Self::run_inline), for the forms of context on which a call does not matter.
+    /// Returns the outcome of a program that is a lone path, on the forms of context that are read without a call.
+    #[inline(always)]
+    fn lone_path<'a>(&'a self, context: Input<'a>, fuel: u64) -> Option<Outcome<'a>> {
+        let formula = self.0.optimizer.get()?.formula.as_ref()?;
+        let (value, left) = match context.0 {
+            InputForm::Context(context) => formula.lone_path(context.as_packed()?, fuel),
+            InputForm::AnyRef(AnyRef::Json(json)) if FAVOURS_SPEED && json.is_map() => {
+                formula.lone_path(json, fuel)
+            }
+            _ => None,
+        }?;
+        Some(Outcome {
+            result: Ok(value),
+            fuel: fuel - left,
+        })
+    }
+
+    /// As [`run_inline`](Self::run_inline), for the forms of context on which one more call does not matter.
     #[inline(never)]
     fn run_into<'a>(
         &'a self,
@@ -276,8 +296,7 @@ impl Program {
         self.run_inline(context, scratch, fuel, value)
     }
 
-    /// Evaluates into `value` by the program's formula, or with a machine if there is none or it gives up. Inlining
-    /// this saves a bare path a third of its time.
+    /// Evaluates into `value` by the program's formula, or with a machine if there is none or it gives up.
     #[inline(always)]
     fn run_inline<'a>(
         &'a self,

@@ -11,7 +11,7 @@ use crate::base::features::HAS_LOOPS;
 use crate::base::limits::Limits;
 use crate::error::sources::Sources;
 use crate::ir::call::Call;
-use crate::ir::function::{Arithmetic, Function};
+use crate::ir::function::{Arithmetic, DataFlow, Function};
 use crate::ir::plan::{
     Formula, MOST_ARGUMENTS, MOST_LOOPED, ShortLoop, Shortcut, Sink, Term, TermOp,
 };
@@ -25,6 +25,8 @@ use crate::value::{AnyRef, DataRef, Key, List, Map, Name, ToValue, Value, with_d
 
 /// A formula gives up on building on, or calling with, a longer string. The plain tree sizes its memory exactly.
 const MOST_BYTES: usize = 1_024;
+/// It gives up on calling with a larger list or map, on which it might run out of its slice of fuel.
+const MOST_ELEMENTS: usize = 256;
 
 /// What a formula needs besides the value in its own slot.
 #[derive(Clone, Copy)]
@@ -39,7 +41,7 @@ pub(crate) struct Surroundings<'s, 'a> {
 }
 
 impl Formula {
-    /// Runs the formula with `near` in its own slot. A path takes no call.
+    /// Runs the formula with `near` in its own slot.
     #[inline(always)]
     pub fn run<'a>(
         &'a self,
@@ -48,7 +50,35 @@ impl Formula {
         left: u64,
         out: &mut Value<'a>,
     ) -> Option<u64> {
-        Executor { near, around }.term(&self.term, left, out)
+        Executor { near, around }.any_term(&self.term, left, out)
+    }
+
+    /// Returns the value and the fuel left, if the formula is one path from `context` with at most a constant to fall
+    /// back on. Half of all real programs are, and here their value never leaves the registers.
+    #[inline(always)]
+    pub fn lone_path<'a>(
+        &'a self,
+        context: impl DataRef<'a>,
+        left: u64,
+    ) -> Option<(Value<'a>, u64)> {
+        let TermOp::Path(keys, fallback) = &self.term.op else {
+            return None;
+        };
+        let left = left.checked_sub(self.term.cost.into())?;
+        let Some(fallback) = fallback else {
+            return Some((context.follow(keys)?.value(), left));
+        };
+        let TermOp::Const(data) = &fallback.op else {
+            return None;
+        };
+        let (value, left) = match look_up(context, keys, true)? {
+            Lookup::Found(value) => (value, left),
+            Lookup::Missing { untried } => (
+                data.to_value(),
+                (left + untried).checked_sub(fallback.cost.into())?,
+            ),
+        };
+        is_ordinary(&value).then_some((value, left))
     }
 
     /// Runs the formula on the slots of an evaluation.
@@ -147,7 +177,6 @@ impl<'s, 'a, P: DataRef<'a>> Executor<'s, 'a, P> {
         Some(left)
     }
 
-    /// All the `keys` are paid for, so those that it does not come to try are refunded.
     #[inline(never)]
     fn default(
         self,
@@ -156,22 +185,13 @@ impl<'s, 'a, P: DataRef<'a>> Executor<'s, 'a, P> {
         left: u64,
         out: &mut Value<'a>,
     ) -> Option<u64> {
-        let (reached, taken) = self.near.walk(keys);
-        let untried = match &keys[taken..] {
-            [] => match reached.value() {
-                Value::Null => 0,
-                value => {
-                    *out = value;
-                    return is_ordinary(&value).then_some(left);
-                }
-            },
-            // A root that is not there is an error, which nothing recovers from.
-            _ if taken == 0 && self.around.slot == 0 => return None,
-            [key, later @ ..] => {
-                (reached.is_map() && key.index().is_none()).then_some(later.len())?
+        let left = match look_up(self.near, keys, self.around.slot == 0)? {
+            Lookup::Found(value) => {
+                *out = value;
+                left
             }
+            Lookup::Missing { untried } => self.term(fallback, left + untried, out)?,
         };
-        let left = self.term(fallback, left + untried as u64, out)?;
         is_ordinary(out).then_some(left)
     }
 
@@ -246,7 +266,10 @@ impl<'s, 'a, P: DataRef<'a>> Executor<'s, 'a, P> {
         out: &mut Value<'a>,
     ) -> Option<u64> {
         let (input, terms) = operands.split_first()?;
-        let mut left = self.term(input, left, out).filter(|_| is_short(out))?;
+        let mut left = self.term(input, left, out)?;
+        if function.data_flow != DataFlow::Size && !is_short(out) {
+            return None;
+        }
         let mut arguments = [Value::Null; MOST_ARGUMENTS];
         for (term, argument) in terms.iter().zip(&mut arguments) {
             left = self.term(term, left, argument)?;
@@ -416,6 +439,31 @@ impl<'s, 'a, P: DataRef<'a>> Executor<'s, 'a, P> {
     }
 }
 
+/// What a path that has a fallback leads to.
+enum Lookup<'a> {
+    Found(Value<'a>),
+    /// The fallback applies. All keys were paid for in advance, so those that were not tried are refunded.
+    Missing {
+        untried: u64,
+    },
+}
+
+#[inline(always)]
+fn look_up<'a>(start: impl DataRef<'a>, keys: &[Key], is_context: bool) -> Option<Lookup<'a>> {
+    let (reached, taken) = start.walk(keys);
+    let untried = match &keys[taken..] {
+        [] => match reached.value() {
+            Value::Null => 0,
+            value => return Some(Lookup::Found(value)),
+        },
+        // A root that is not there is an error, which nothing recovers from.
+        _ if taken == 0 && is_context => return None,
+        [key, later @ ..] if reached.is_map() && key.index().is_none() => later.len() as u64,
+        _ => return None,
+    };
+    Some(Lookup::Missing { untried })
+}
+
 /// A number that fits in two registers, which a [`Value`] does not.
 #[derive(Clone, Copy)]
 enum Number {
@@ -463,8 +511,8 @@ fn is_ordinary(value: &Value<'_>) -> bool {
 fn is_short(value: &Value<'_>) -> bool {
     match value {
         Value::Str(text) => text.len() <= MOST_BYTES,
-        Value::List(list) => list.len() <= MOST_LOOPED,
-        Value::Map(map) => map.len() <= MOST_LOOPED,
+        Value::List(list) => list.len() <= MOST_ELEMENTS,
+        Value::Map(map) => map.len() <= MOST_ELEMENTS,
         other => !matches!(other, Value::Opaque(_)),
     }
 }
