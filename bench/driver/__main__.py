@@ -15,17 +15,17 @@ RUST_SUITES = sorted(path.stem for path in (tools.BENCH / "src/bin").glob("*.rs"
 PYTHON_SUITES = sorted(path.stem for path in (tools.BENCH / "driver/suites").glob("[!_]*.py"))
 
 
-def rust_suite(name: str, words: list[str], features: str) -> Iterator[Row]:
+def rust_suite(name: str, words: list[str]) -> Iterator[Row]:
     data.write_contexts()
-    program = tools.build(tools.BENCH, name, features)
+    program = tools.build(tools.BENCH, name)
     for line in tools.output_of(program, *words).splitlines():
         row = json.loads(line)
         yield Comparison(**row | {"peers": dict(row["peers"]), "references": dict(row["references"])})
 
 
-def run_suite(name: str, words: list[str], features: str) -> list[Row]:
+def run_suite(name: str, words: list[str]) -> list[Row]:
     if name in RUST_SUITES:
-        return list(rust_suite(name, words, features))
+        return list(rust_suite(name, words))
     return list(importlib.import_module(f"{__package__}.suites.{name}").run(words))
 
 
@@ -34,12 +34,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument("suite", nargs="?", choices=suites, help="the suite to run (default: all)")
     parser.add_argument("words", nargs="*", help="keep the rows whose table and name contain all of these")
-    parser.add_argument("--features", default="", help="cargo features for Rust suites: serde_json/preserve_order")
     args = parser.parse_intermixed_args()
 
     for name in [args.suite] if args.suite else suites:
         try:
-            rows = run_suite(name, args.words, args.features)
+            rows = run_suite(name, args.words)
         except subprocess.CalledProcessError as error:
             sys.exit(f"bench/run: `{shlex.join(map(str, error.cmd))}` exited with {error.returncode}")
         if not rows:

@@ -14,10 +14,9 @@ def output_of(*command: str | Path) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def build(workspace: Path, binary: str, features: str = "") -> Path:
+def build(workspace: Path, binary: str) -> Path:
     """Build a release binary, and give its path."""
-    options = ["--release", "--message-format=json-render-diagnostics", f"--bin={binary}", f"--features={features}"]
-    options.append("--ignore-rust-version")
+    options = ["--release", "--message-format=json-render-diagnostics", f"--bin={binary}", "--ignore-rust-version"]
     messages = map(
         json.loads, output_of("cargo", "build", "--manifest-path", workspace / "Cargo.toml", *options).splitlines()
     )

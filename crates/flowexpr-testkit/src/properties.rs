@@ -1,6 +1,8 @@
 //! Properties that hold for any program and any JSON text. The seeded tests and the fuzz targets both assert them.
 
-use flowexpr::{Data, Dialect, Engine, Error, ErrorKind, Input, Program, Scratch, Secrets};
+use flowexpr::{
+    Context, Data, Dialect, Engine, Error, ErrorKind, Input, Program, Scratch, Secrets,
+};
 use serde_json::Value;
 
 use crate::cases;
@@ -192,6 +194,12 @@ pub fn assert_read_like_serde_json(text: &str, projections: &[Program]) -> bool 
         .is_err_and(|error| error.to_string().starts_with("recursion limit"))
     {
         assert_eq!(ours.is_ok(), theirs.is_ok(), "{text}");
+    }
+    // A small context has a parser of its own.
+    match (Context::from_json(text), &ours) {
+        (Ok(context), Ok(ours)) => assert!(context.as_data().is_identical_to(ours), "{text}"),
+        (Err(_), Ok(ours)) => assert!(!matches!(ours, Data::Map(_)), "{text}"),
+        (context, Err(error)) => assert_eq!(context.err().as_ref(), Some(error), "{text}"),
     }
     let skips_all = Engine::new(Dialect::Flow).expression("1").unwrap();
     for program in projections.iter().chain([&skips_all]) {

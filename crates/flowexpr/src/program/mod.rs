@@ -441,7 +441,8 @@ impl Program {
             .map_err(|error| self.finish(error))
     }
 
-    /// An owned copy of a result. Lists and maps that came from a [`Context`] are shared with it.
+    /// An owned copy of a result. Lists and maps that came from a [`Context`] are shared with it, unless that was
+    /// read from a few kilobytes of JSON.
     pub fn to_data(&self, result: Value<'_>) -> Result<Data, Error> {
         self.export(result, &mut data_exporter(!self.0.language.json().doubles))
     }

@@ -77,7 +77,6 @@ impl Scratch {
 
     /// Allocates `count` nulls, to be overwritten. The caller has paid for them.
     #[inline(always)]
-    #[expect(clippy::mut_from_ref, reason = "the arena hands out new memory")]
     pub(crate) fn blanks<'a>(&self, count: usize) -> &mut [Value<'a>] {
         self.arena().alloc_slice_fill_with(count, |_| Value::Null)
     }
@@ -85,7 +84,10 @@ impl Scratch {
     /// As [`text`](Self::text), for a `write` that cannot fail.
     #[inline(always)]
     pub(crate) fn print(&self, write: impl FnOnce(&mut String)) -> &str {
-        let Ok(text) = self.text(|out| Ok::<_, Infallible>(write(out)));
+        let Ok(text) = self.text(|out| {
+            write(out);
+            Ok::<_, Infallible>(())
+        });
         text
     }
 
