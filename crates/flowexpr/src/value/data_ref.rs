@@ -254,6 +254,7 @@ impl<'a> AnyRef<'a> {
     #[inline(always)]
     pub(crate) fn value(self) -> Value<'a> {
         match self {
+            Self::Packed(_) if !FAVOURS_SPEED => unreachable!("this build packs nothing"),
             Self::Packed(node) => node.to_value(),
             Self::Stored(data) => data.to_value(),
             Self::Json(_) if IS_TINY => unreachable!("a tiny build reads no `serde_json` values"),

@@ -67,7 +67,10 @@ impl<'a> Elements<'a> {
         match self {
             Self::Built(items) => items.as_slice().get(index).copied(),
             Self::Stored(items) => items.as_slice().get(index).map(ToValue::to_value),
-            Self::Packed(items) => items.as_slice().get(index).map(ToValue::to_value),
+            Self::Packed(items) => items
+                .as_slice()
+                .get(index)
+                .map(|item| AnyRef::Packed(item).value()),
             Self::Json(items) => items
                 .as_slice()
                 .get(index)

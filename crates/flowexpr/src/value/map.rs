@@ -347,6 +347,7 @@ impl<'a> Iterator for Entries<'a> {
             Self::Stored(entries) => entries
                 .next()
                 .map(|(name, data)| (name.as_str(), data.to_value())),
+            Self::Packed(_) if !super::FAVOURS_SPEED => unreachable!("this build packs nothing"),
             Self::Packed(entries) => entries.next().map(Entry::pair),
             Self::Host(entries) => entries.next().map(|(key, value)| (key, value.aside())),
         }
