@@ -7,5 +7,5 @@ export default defineConfig(
   { ignores: ["**/dist/", "**/.work/", "**/target/", ".venv/"] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
-  { files: ["**/*.ts", "**/*.mts"], extends: [typescript.configs.recommended] },
+  { files: ["**/*.ts", "**/*.mts", "**/*.cts"], extends: [typescript.configs.recommended] },
 );

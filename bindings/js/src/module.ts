@@ -19,7 +19,7 @@ export function compiledModule(): WebAssembly.Module {
     const help = isRefused
       ? ["allow `'wasm-unsafe-eval'` in the policy's `script-src`, or call `useModule` first"]
       : [];
-    throw new FlowexprError({ kind: "forbidden", phase: "run", message, help }, { cause });
+    throw new FlowexprError({ kind: isRefused ? "forbidden" : "argument", phase: "run", message, help }, { cause });
   }
 }
 

@@ -71,15 +71,22 @@ test("a check looks into the local files that it is given", () => {
 });
 
 test("a dry run walks a local workflow", () => {
-  const play = (changed) => dryRun(CALLER, `roots: {github: {event_name: push}}\nchanged: [${changed}]`, { files }).report;
+  const play = (changed) =>
+    dryRun(CALLER, `roots: {github: {event_name: push}}\nchanged: [${changed}]`, { files }).report;
   const { status, steps } = play("src/a.c");
   assert.deepEqual([status, steps.at(-1).id, steps.at(-1).params.run], ["completed", "build.make.make", "make linux"]);
   assert.equal(play("README.md").status, "skipped");
 });
 
 test("a run is told what has changed", () => {
-  const start = (changed) => new Workflow(CALLER, { files }).start({}, { roots: { github: { event_name: "push" } }, changed });
-  assert.deepEqual(start(["src/a.c"]).takeReady().map(({ id }) => id), ["build.make.make"]);
+  const start = (changed) =>
+    new Workflow(CALLER, { files }).start({}, { roots: { github: { event_name: "push" } }, changed });
+  assert.deepEqual(
+    start(["src/a.c"])
+      .takeReady()
+      .map(({ id }) => id),
+    ["build.make.make"],
+  );
   assert.equal(start(["README.md"]).status, "skipped");
   assert.throws(() => start("src/a.c"), /`changed`/);
 });

@@ -22,6 +22,9 @@ test("it installs, its types hold under strict, and it runs without generating c
     const printed = "true Ada 3 true a 2 missing";
     assert.equal(output("node", "--disallow-code-generation-from-strings", "main.mjs"), printed);
     assert.equal(output(here("../node_modules/.bin/bun"), "main.mts"), printed);
+    copyFileSync(here("consumer/common.cts"), join(cwd, "common.cts"));
+    output(here("../node_modules/.bin/tsc"), "--strict", "--module", "node16", "--target", "es2022", "common.cts");
+    assert.equal(output("node", "common.cjs"), "3 abs 2 true");
   } finally {
     rmSync(cwd, { recursive: true });
   }
