@@ -17,7 +17,7 @@ from typing import Any
 from . import commands, tools
 from .cases import Case
 from .report import Ranking
-from .suites import js, python
+from .suites import python
 
 Runner = Callable[[dict[str, Any]], dict[str, Any]]
 
@@ -45,8 +45,12 @@ def cpython() -> Runner:
 
 @cache
 def node() -> Runner:
-    js.build()
-    return process("node", js.FOLDER / "breadth.js")
+    return process("node", tools.javascript() / "breadth.js")
+
+
+@cache
+def bun() -> Runner:
+    return process(tools.BUN, tools.javascript() / "breadth.js")
 
 
 @cache

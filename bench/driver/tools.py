@@ -4,10 +4,13 @@ import json
 import shutil
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 BENCH = Path(__file__).resolve().parents[1]
 WORK = BENCH / ".work"
+JS_PACKAGE = BENCH.parent / "bindings/js"
+BUN = JS_PACKAGE / "node_modules/.bin/bun"
 
 
 def output_of(*command: str | Path) -> str:
@@ -38,6 +41,14 @@ def from_conda_forge(program: str) -> Path:
     if not found:
         sys.exit(f"bench/run: this suite needs {program} on PATH, or micromamba, mamba or conda to install it")
     return Path(found)
+
+
+@cache
+def javascript() -> Path:
+    """Build the JavaScript package and install its peers, and give the folder of the scripts that time them."""
+    output_of(JS_PACKAGE / "scripts/build")
+    subprocess.run(BENCH.parent / "scripts/node-modules", cwd=BENCH / "js", check=True)
+    return BENCH / "js"
 
 
 def jq() -> Path:

@@ -10,13 +10,13 @@ function millisecondsFor(work, count) {
 }
 
 /**
- * The fastest of many short bursts for each name, in about `milliseconds` and a tenth of that to warm each up.
+ * The fastest of many short bursts for each name, in about `milliseconds` and a quarter of that to warm each up.
  * They take turns, so that a busy spell slows all alike.
  */
 export function nanoseconds(ways, milliseconds) {
   const timers = Object.entries(ways).map(([name, work]) => {
     let count = 1;
-    for (const end = performance.now() + milliseconds / 10; performance.now() < end;) {
+    for (const end = performance.now() + milliseconds / 4; performance.now() < end;) {
       if (millisecondsFor(work, count) * count < BURST_MS / 2) count *= 2;
     }
     return { name, work, count, best: Infinity };

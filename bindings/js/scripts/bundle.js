@@ -38,7 +38,8 @@ function bundle(file, loader, format, options = {}) {
     platform: loader === "node" ? "node" : "browser",
     target: "es2022",
     conditions: [`loader-${loader}`],
-    define: { STAMP: JSON.stringify(stamp) },
+    // Most of an algal run is the check of its context, so its own entry point saves the room of the generator.
+    define: { STAMP: JSON.stringify(stamp), HAS_GENERATOR: String(entry !== "algal") },
     external: ["./deflate.cjs", "./packed.js", "./flowexpr.wasm"],
     // A page may load these as they are.
     minify: loader !== "node",

@@ -8,20 +8,13 @@ import { hold, Memo } from "./handles.js";
 import { hasToJson, isWhollyReadable, jsonForm, Unread } from "./members.js";
 import { putHandle, putNumber, putShortText } from "./memory.js";
 import { Kind } from "./protocol.js";
+import { Thrown } from "./recall.js";
 import { textHandle } from "./texts.js";
 
 /** No float is this large. Writing out the digits of a much larger `BigInt` would take seconds. */
 const BEYOND_FLOATS = 2n ** 1024n;
 
 const replacements = new Memo<unknown, { value: unknown }>();
-
-/** What a getter, a proxy, a `toJSON` or the option `default` threw. */
-export class Thrown {
-  constructor(
-    readonly cause: unknown,
-    readonly description = "a property that threw an exception",
-  ) {}
-}
 
 /** Answers with `value`, which was found under `key` in `owner`. */
 export function answer(value: unknown, owner?: unknown, key?: unknown): Kind {

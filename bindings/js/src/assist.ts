@@ -2,7 +2,7 @@
 
 import { command, commandIn } from "./calls.js";
 import { type Context, contextArguments } from "./context.js";
-import { declare } from "./filters.js";
+import { divide } from "./filters.js";
 import { CHECK_OPTIONS, COMPILE_OPTIONS, only } from "./options.js";
 import type { CompileOptions, Fix, Span } from "./types.js";
 import type { CheckOptions } from "./workflow.js";
@@ -44,15 +44,9 @@ export function readable(text: string): string {
 }
 
 function inSource(name: string, source: string, offset: number, options: AssistOptions): unknown {
-  const {
-    mode = "expr",
-    functions,
-    default: hook,
-    context,
-    ...settings
-  } = only(options, [...COMPILE_OPTIONS, "context"]);
+  const { context, ...compiling } = only(options, [...COMPILE_OPTIONS, "context"]);
   const sample = contextArguments(typeof context === "string" ? readable(context) : context);
-  const [frame, filters] = declare(functions, hook);
+  const [frame, mode, settings, filters] = divide(compiling);
   return commandIn(frame, name, readable(source), mode, settings, filters, ...sample, offset);
 }
 
@@ -107,7 +101,6 @@ export function hoverFile(file: string, offset: number, options: CheckOptions = 
 
 /** The whole language as Markdown, for a model's prompt. The `types`, `returns` and `functions` are listed after it. */
 export function reference(options: CompileOptions = {}): string {
-  const { mode = "expr", functions, default: hook, ...settings } = only(options, COMPILE_OPTIONS);
-  const [frame, filters] = declare(functions, hook);
+  const [frame, mode, settings, filters] = divide(only(options, COMPILE_OPTIONS));
   return commandIn(frame, "reference", "", mode, settings, filters) as string;
 }

@@ -1,6 +1,7 @@
 // The module calls these functions to build a result, or the arguments of a filter, on a stack.
 
 import { answer } from "./answers.js";
+import { isLiteral } from "./classes.js";
 import { dateOf } from "./dates.js";
 import { blame, current } from "./frame.js";
 import { values } from "./handles.js";
@@ -29,6 +30,12 @@ function makeMap(count: number): void {
   push(map);
 }
 
+function pushIfPlain(handle: number): boolean {
+  const value = values[handle];
+  const isVouchedFor = current.isPlain && (Array.isArray(value) || isLiteral(value as object));
+  return (isVouchedFor || isPlain(value)) && stack.push(value) > 0;
+}
+
 function callFilter(index: number, count: number): Kind {
   const filter = current.filters[index] as (...given: unknown[]) => unknown;
   try {
@@ -47,7 +54,7 @@ export const building = {
   pushBigInt: (digits: number, length: number) => push(BigInt(textAt(digits, length))),
   pushDate: (millis: number, exact: number, length: number) => push(dateOf(millis, textAt(exact, length))),
   pushKey: (name: number, length: number) => push(keyAt(name, length)),
-  pushIfPlain: (handle: number) => isPlain(values[handle]) && stack.push(values[handle]) > 0,
+  pushIfPlain,
   makeList: (count: number) => push(stack.splice(stack.length - count)),
   makeMap,
   callFilter,

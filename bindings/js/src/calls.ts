@@ -9,6 +9,7 @@ import { compiledModule } from "./module.js";
 import { renewPlainBudget } from "./plain.js";
 import { type Exports, Form, Status, type Want } from "./protocol.js";
 import { reading } from "./reading.js";
+import { recall } from "./recall.js";
 import { abandonReply, replying } from "./replies.js";
 
 /** How deep filters and getters may nest calls. `wasm/build.rs` sizes the stack for it. */
@@ -49,13 +50,22 @@ function start(): void {
   }
 }
 
-/** Runs a program. Unless `form` is `Prepared`, whose context is an id, the context is any value. */
-export function run(frame: Frame, program: number, want: Want, form: Form, context: unknown, fuel: number): unknown {
+/** Runs a program. Unless `form` is `Prepared`, whose context is an id, the context is any value. See `recall` for `trail`. */
+export function run(
+  frame: Frame,
+  program: number,
+  want: Want,
+  form: Form,
+  context: unknown,
+  fuel: number,
+  trail?: unknown[],
+): unknown {
   requireHeadroom();
-  if (isBusy) return nested(run.bind(undefined, frame, program, want, form, context, fuel));
+  if (isBusy) return nested(run.bind(undefined, frame, program, want, form, context, fuel, trail));
   const firstHandle = enter(frame);
   let status = Status.Failed;
   try {
+    if (trail !== undefined) recall(trail);
     status = wasm.run(program, want, form, form === Form.Prepared ? (context as number) : hold(context), fuel);
   } catch (cause) {
     crash ??= { cause };

@@ -8,17 +8,19 @@ import { Program, recipeOf, cachedIdOf } from "./program.js";
 import type { CompileOptions, RunOptions } from "./types.js";
 
 const OPTIONS = [...COMPILE_OPTIONS, "fuel"] as const;
+/** A program that has other options than these is not cached. */
+const CACHED_OPTIONS = ["dialect", "mode", "plainData", "generateCode"] as const;
 const CACHED = 1024;
 const CACHED_BYTES = 64 << 20;
 const LONGEST_CACHED = 4096;
 
-/** The key is the source. The rare source that is used in two dialects or modes keeps only its latest. */
+/** The key is the source. The rare source that is used with two sets of options keeps only its latest. */
 const cache = new Map<string, { options: CompileOptions; program: Program; bytes: number }>();
 let cachedBytes = 0;
 
 /**
  * Compiles `source` and gives its result.
- * The latest 1,024 short strings stay compiled, in at most 64 MiB, unless they have more options than a dialect and a mode.
+ * The latest 1,024 short strings stay compiled, in at most 64 MiB, unless they have options that are objects or functions.
  */
 export function evaluate(source: unknown, context?: Input, options?: CompileOptions & RunOptions): unknown {
   if (options === undefined) return programFor(source, context, {}).eval(context);
@@ -30,10 +32,10 @@ function programFor(source: unknown, context: Input | undefined, options: Compil
   const isCached =
     typeof source === "string" &&
     source.length <= LONGEST_CACHED &&
-    Object.keys(options).every((name) => name === "dialect" || name === "mode");
+    Object.keys(options).every((name) => (CACHED_OPTIONS as readonly string[]).includes(name));
   if (!isCached) return compileFor(source, context, options);
   const known = cache.get(source);
-  if (known && known.options.dialect === options.dialect && known.options.mode === options.mode) return known.program;
+  if (known && CACHED_OPTIONS.every((name) => known.options[name] === options[name])) return known.program;
   const program = compileFor(source, context, options);
   const { bytes } = cachedIdOf(program);
   if (bytes > CACHED_BYTES) return program;

@@ -11,6 +11,8 @@ export class Frame {
     readonly filters: readonly Callback[] = [],
     /** The option `default`. */
     readonly hook?: ReadOptions["default"],
+    /** The option `plainData`. */
+    readonly isPlain = false,
   ) {}
 }
 

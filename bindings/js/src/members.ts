@@ -13,6 +13,7 @@ import {
 } from "./classes.js";
 import { Memo } from "./handles.js";
 import { type Properties, property } from "./properties.js";
+import { read } from "./recall.js";
 
 /** Stands for something that is there but is not read, so that it is never taken for absent. */
 export class Unread {
@@ -57,7 +58,7 @@ export function otherMember(object: object, name: string): unknown {
     const form = jsonForm(object);
     const listed = isMap(form) ? property(form, name) : undefined;
     if (listed !== undefined) return listed;
-  } else if (isPlainObject(object) && (object as Properties)[name] === undefined) return undefined;
+  } else if (isPlainObject(object) && read(object, name) === undefined) return undefined;
   const description = describeUnread(object, name);
   return description === undefined ? undefined : new Unread(description);
 }

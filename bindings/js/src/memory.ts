@@ -64,6 +64,10 @@ export function bytesAt(address: number, length: number): Uint8Array {
   return bytes.subarray(address >>> 0, (address >>> 0) + (length >>> 0));
 }
 
+export function wordsAt(address: number, count: number): number[] {
+  return [...new Uint32Array(memory.buffer, address >>> 0, count)];
+}
+
 /** Writes UTF-8 and gives its length, or -1 if it needs more room. */
 export function writeText(text: string, address: number, room: number): number {
   const { read, written } = encoder.encodeInto(text, bytesAt(address, room));

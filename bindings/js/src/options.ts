@@ -5,7 +5,17 @@ import { FlowexprError } from "./errors.js";
 import { Frame, NO_FRAME } from "./frame.js";
 import type { ReadOptions } from "./types.js";
 
-export const COMPILE_OPTIONS = ["dialect", "mode", "types", "returns", "functions", "limits", "default"] as const;
+export const COMPILE_OPTIONS = [
+  "dialect",
+  "mode",
+  "types",
+  "returns",
+  "functions",
+  "limits",
+  "default",
+  "plainData",
+  "generateCode",
+] as const;
 export const CHECK_OPTIONS = ["dialect", "host", "files", "limits"] as const;
 
 export function misuse(message: string): FlowexprError {

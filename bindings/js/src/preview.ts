@@ -2,7 +2,7 @@
 
 import { type Problem, readable } from "./assist.js";
 import { command, commandIn } from "./calls.js";
-import { declare } from "./filters.js";
+import { declare, divide } from "./filters.js";
 import { CHECK_OPTIONS, COMPILE_OPTIONS, only } from "./options.js";
 import { serializable } from "./serializable.js";
 import type { CompileOptions, Dialect, Explanation, Span } from "./types.js";
@@ -72,14 +72,8 @@ export interface DryRun {
 
 /** Runs and explains `source`. The context and a template are YAML or JSON text, and an `algal` program JSON text. */
 export function preview(source: string, context = "", options: PreviewOptions = {}): Preview {
-  const {
-    mode = "expr",
-    functions,
-    default: hook,
-    secrets = [],
-    ...settings
-  } = only(options, [...COMPILE_OPTIONS, "secrets"]);
-  const [frame, filters] = declare(functions, hook);
+  const { secrets = [], ...compiling } = only(options, [...COMPILE_OPTIONS, "secrets"]);
+  const [frame, mode, settings, filters] = divide(compiling);
   return commandIn(frame, "preview", readable(source), mode, settings, filters, readable(context), secrets) as Preview;
 }
 

@@ -2,11 +2,14 @@ import { command, commandIn, run } from "./calls.js";
 import { isPlainObject } from "./classes.js";
 import { Context, contextArguments, idOf, type Input } from "./context.js";
 import { FlowexprError } from "./errors.js";
-import { declare } from "./filters.js";
+import { divide } from "./filters.js";
 import type { Frame } from "./frame.js";
+import type { Plan } from "./generate/plan.js";
+import { Tier } from "./generate/tier.js";
 import { fuelBurned } from "./memory.js";
 import { COMPILE_OPTIONS, only, readingFrame } from "./options.js";
 import { Form, Want } from "./protocol.js";
+import { valuesRead } from "./reading.js";
 import { PROGRAMS, CachedId } from "./cache.js";
 import type { CompileOptions, Explanation, Outcome, ReadOptions, RunOptions, Type, Warning } from "./types.js";
 
@@ -21,6 +24,9 @@ export class Program<T = unknown> {
   readonly #frame: Frame;
   readonly #cached: CachedId;
   readonly #dialect: CompileOptions["dialect"];
+  readonly #value: Tier;
+  readonly #verdict: Tier;
+  readonly #json: Tier;
 
   /** @internal */
   constructor(source: unknown, options: CompileOptions) {
@@ -28,6 +34,9 @@ export class Program<T = unknown> {
     const make = () => command("compile", ...recipe) as number;
     this.#frame = frame;
     this.#dialect = options.dialect;
+    this.#value = new Tier(options.generateCode);
+    this.#verdict = new Tier(options.generateCode);
+    this.#json = new Tier(options.generateCode);
     this.#cached = new CachedId(PROGRAMS, make);
   }
 
@@ -36,25 +45,28 @@ export class Program<T = unknown> {
   }
 
   /** The result for `context`. */
-  eval(context?: Input, options?: RunOptions): T {
-    return this.#run(Want.Value, context, options) as T;
+  eval(context: Input = NO_ROOTS, options?: RunOptions): T {
+    const fuel = options === undefined ? -1 : budgetOf(options, this.#dialect);
+    const value = this.#value.code(context, fuel);
+    return (value !== undefined ? value : this.#fallBack(this.#value, Want.Value, context, fuel)) as T;
   }
 
   /** Whether the result is true, by the dialect's rule. */
-  test(context?: Input): boolean {
-    return this.#run(Want.Verdict, context, undefined) as boolean;
+  test(context: Input = NO_ROOTS): boolean {
+    return (this.#verdict.code(context, -1) ?? this.#fallBack(this.#verdict, Want.Verdict, context, -1)) as boolean;
   }
 
   /** The result as JSON text, as the dialect prints it. */
-  evalJson(context?: Input, options?: RunOptions): string {
-    return this.#run(Want.Json, context, options) as string;
+  evalJson(context: Input = NO_ROOTS, options?: RunOptions): string {
+    const fuel = budgetOf(options, this.#dialect);
+    return (this.#json.code(context, fuel) ?? this.#fallBack(this.#json, Want.Json, context, fuel)) as string;
   }
 
-  /** The result and the fuel burned. An error has that as its `fuel`. */
-  run(context?: Input, options?: RunOptions): Outcome<T> {
-    budgetOf(options, this.#dialect);
+  /** The result and the fuel burned. An error has that as its `fuel`. Only the module counts fuel exactly. */
+  run(context: Input = NO_ROOTS, options?: RunOptions): Outcome<T> {
+    const fuel = budgetOf(options, this.#dialect);
     try {
-      return { value: this.#run(Want.ValueAndFuel, context, options) as T, fuel: fuelBurned() };
+      return { value: this.#run(Want.ValueAndFuel, context, fuel) as T, fuel: fuelBurned() };
     } catch (error) {
       if (error instanceof FlowexprError) error.fuel = fuelBurned();
       throw error;
@@ -82,12 +94,33 @@ export class Program<T = unknown> {
     return command("warnings", this.#cached.id) as Warning[];
   }
 
-  #run(want: Want, context: Input | null = NO_ROOTS, options: RunOptions | undefined): unknown {
-    const fuel = options === undefined ? -1 : budgetOf(options, this.#dialect);
+  /** Runs in the module what `tier` has not answered, and has code generated once that is due. */
+  #fallBack(tier: Tier, want: Want, context: Input, fuel: number): unknown {
+    const isObject = typeof context === "object" && !(context instanceof Context);
+    if (isObject && tier.isDue()) {
+      const { isPlain, hook } = this.#frame;
+      tier.start(
+        want,
+        { isPlain, hasHook: hook !== undefined },
+        () => command("portablePlan", this.#cached.id) as Plan | null,
+      );
+      const answer = tier.code(context, fuel);
+      if (answer !== undefined) return answer;
+    }
+    const { trail } = tier;
+    tier.trail = undefined;
+    if (!isObject) return this.#run(want, context, fuel);
+    const before = valuesRead;
+    const result = this.#run(want, context, fuel, trail);
+    tier.heat += (valuesRead - before) | 0;
+    return result;
+  }
+
+  #run(want: Want, context: Input | null, fuel: number, trail?: unknown[]): unknown {
     let form = typeof context === "object" && context !== null && isPlainObject(context) ? Form.Object : Form.Other;
     let given: unknown = context;
     if (form === Form.Other && context instanceof Context) [form, given] = [Form.Prepared, idOf(context)];
-    return run(this.#frame, this.#cached.id, want, form, given, fuel);
+    return run(this.#frame, this.#cached.id, want, form, given, fuel, trail);
   }
 }
 
@@ -101,11 +134,8 @@ function budgetOf(options: RunOptions | undefined, dialect: CompileOptions["dial
 }
 
 /** @internal A program's frame, and the arguments that compile it, again if need be, whatever has become of these. */
-export function recipeOf(
-  source: unknown,
-  { mode = "expr", functions, default: hook, ...settings }: CompileOptions,
-): [Frame, unknown[]] {
-  const [frame, signatures] = declare(functions, hook);
+export function recipeOf(source: unknown, options: CompileOptions): [Frame, unknown[]] {
+  const [frame, mode, settings, signatures] = divide(options);
   const isFlat = Object.values(settings).every((setting) => typeof setting !== "object");
   return [frame, [snapshot(source), mode, isFlat ? settings : snapshot(settings), snapshot(signatures)]];
 }

@@ -4,6 +4,8 @@
 // a quarter of that, but lists all the keys of a large one first. So a key is scanned for once it has been used a few
 // times, and only until it meets a large object.
 
+import { read, recalled } from "./recall.js";
+
 export type Properties = Record<string, unknown>;
 
 const WARM_UP = 8;
@@ -12,7 +14,7 @@ const LARGE = 32;
 const MEETINGS = 4;
 
 export function property(object: object, name: string): unknown {
-  return Object.prototype.propertyIsEnumerable.call(object, name) ? (object as Properties)[name] : undefined;
+  return Object.prototype.propertyIsEnumerable.call(object, name) ? read(object, name) : undefined;
 }
 
 /** One literal key of a program. */
@@ -37,7 +39,7 @@ function warmUp(key: Key, keys: Keys): void {
 
 export function propertyBy(object: object, key: Key, keys: Keys): unknown {
   const { name } = key;
-  if (key.wait !== 0) {
+  if (key.wait !== 0 || recalled.content !== undefined) {
     if (key.wait > 0) warmUp(key, keys);
     return property(object, name);
   }
@@ -58,7 +60,7 @@ export function propertyBy(object: object, key: Key, keys: Keys): unknown {
 export function present(object: object, names: string[]): string[] {
   return names.filter((name) => {
     try {
-      return (object as Properties)[name] !== undefined;
+      return read(object, name) !== undefined;
     } catch {
       return true;
     }

@@ -1,14 +1,17 @@
 // The module calls these functions to read data. None of them throws, since an exception must not pass through Rust.
 
-import { answer, describe, Thrown, unread, unusable } from "./answers.js";
+import { answer, describe, unread, unusable } from "./answers.js";
+import { type Bounds, isWithin } from "./bounds.js";
 import { byteLengthOf, copyBytes } from "./bytes.js";
 import { hasMapTag, isPlainObject } from "./classes.js";
 import { blame, current } from "./frame.js";
 import { hold, Memo, values } from "./handles.js";
 import { hasToJson, identityOf, isMap, jsonForm, otherMember, unlistedMembers, Unread } from "./members.js";
-import { keyAt, putHandle, writeText } from "./memory.js";
+import { keyAt, putHandle, wordsAt, writeText } from "./memory.js";
+import { plainJson } from "./plain.js";
 import { type Properties, Key, present, property, propertyBy } from "./properties.js";
 import { Kind } from "./protocol.js";
+import { read, recalled, Thrown } from "./recall.js";
 
 /** The keys of a larger object are listed once for a call. */
 const FEW_KEYS = 16;
@@ -29,6 +32,9 @@ const keepsAll = new Memo<null, true>();
 const unlistedByObject = new Memo<object, number>();
 let untilSample = SAMPLING;
 
+/** Counts the values that the module has asked for, and wraps around. */
+export let valuesRead = 0;
+
 /** Whether the call lists the same small objects again and again. A sample tells, since to note each one is slow. */
 function isRelisting(object: object): boolean {
   if (keepsAll.get(null)) return true;
@@ -41,9 +47,9 @@ function isRelisting(object: object): boolean {
   return false;
 }
 
-function guarded(read: () => Kind): Kind {
+function guarded(ask: () => Kind): Kind {
   try {
-    return read();
+    return ask();
   } catch (cause) {
     return unusable(new Thrown(cause));
   }
@@ -77,6 +83,7 @@ function walk(map: number, first: number, count: number): number {
   let value = values[map];
   let owner: unknown;
   let taken = 0;
+  valuesRead = (valuesRead + count) | 0;
   try {
     do {
       const key = keys.list[first + taken++];
@@ -98,8 +105,10 @@ function walk(map: number, first: number, count: number): number {
 }
 
 function element(list: number, index: number): Kind {
+  valuesRead = (valuesRead + 1) | 0;
   try {
-    return answer((values[list] as unknown[])[index >>> 0], values[list], index);
+    const array = values[list] as unknown[];
+    return answer(recalled.content === undefined ? array[index >>> 0] : read(array, index >>> 0), values[list], index);
   } catch (cause) {
     return unusable(new Thrown(cause));
   }
@@ -109,7 +118,7 @@ function memberAt(keys: number, index: number): Kind {
   const source = values[keys + 1] as Properties;
   const name = (values[keys] as string[])[index];
   try {
-    return answer(source[name], source, name);
+    return answer(read(source, name), source, name);
   } catch (cause) {
     return unusable(new Thrown(cause));
   }
@@ -166,6 +175,15 @@ function unlistedValue(members: number, index: number): Kind {
   return guarded(() => (value instanceof Unread ? unread(value) : answer(value, values[members], index)));
 }
 
+/** The text is not shared with others, since the module reads it only once. */
+function json(container: number): Kind {
+  const text = plainJson(values[container]);
+  if (text === undefined) return Kind.Absent;
+  valuesRead = (valuesRead + (text.length >> 4)) | 0;
+  putHandle(hold(text), text.length);
+  return Kind.Text;
+}
+
 export const reading = {
   walk,
   element,
@@ -174,6 +192,14 @@ export const reading = {
   memberAt,
   unlisted,
   unlistedValue,
+  json,
+  isWithin(map: number, bounds: number): boolean {
+    try {
+      return isWithin(values[map], wordsAt(bounds, 7) as Bounds, current.isPlain);
+    } catch {
+      return false;
+    }
+  },
   identity: (map: number) => identityOf(values[map] as object),
   read: (handle: number) => guarded(() => answer(values[handle])),
   nameKey(id: number, name: number, length: number): void {

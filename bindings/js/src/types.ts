@@ -67,6 +67,16 @@ export interface CompileOptions extends ReadOptions {
   functions?: Functions;
   /** The limits to change. */
   limits?: Limits;
+  /**
+   * Promises that every context is plain JSON: it has no getters, no properties that are not enumerable, and no values
+   * that JSON lacks. A hot program then runs several times as fast.
+   */
+  plainData?: boolean;
+  /**
+   * When the program becomes a JavaScript function: once it is `hot`, at its first run, or never. Unless given, it is
+   * `hot` on a server and `never` in a browser.
+   */
+  generateCode?: "hot" | "always" | "never";
 }
 
 export interface RunOptions {

@@ -11,6 +11,8 @@ import * as flow from "flowexpr/flow";
 import * as lite from "flowexpr/lite";
 import * as lwir from "flowexpr/lwir";
 
+import { compareHot } from "./hot.js";
+
 const root = new URL("../../../", import.meta.url);
 const folder = new URL("crates/flowexpr-testkit/conformance/", root);
 const linesOf = (text) => text.split("\n").filter(Boolean);
@@ -76,6 +78,15 @@ for (const name of readdirSync(folder).filter((name) => name.endsWith(".jsonl"))
   if (cases.length > 0) {
     test(`${name} on JSON text`, () => {
       for (const { request, text, native } of cases) compare(request, respond(full, request, text), native);
+    });
+
+    test(`${name} on hot programs`, () => {
+      let answered = 0;
+      for (const { request } of cases) {
+        const { source, dialect, mode, types, returns, context = {}, fuel } = request;
+        answered += compareHot(source, { dialect, mode, types, returns }, [context], { fuel, isJson: true });
+      }
+      assert(answered > 0 || cases.length < 50, "generated code has answered no case");
     });
 
     for (const [entry, api] of Object.entries({ lite, flow, lwir, algal })) {

@@ -25,7 +25,7 @@ function calls(owner, name, work) {
 }
 
 test("a long string is looked through once, even with a lone surrogate", () => {
-  const program = compile("rows | count(body != null)");
+  const program = compile("rows | count(body != null)", { generateCode: "never" });
   for (const body of ["é".repeat(1e6), `${"a".repeat(1e6)}\ud800`]) {
     const work = () => assert.equal(program.eval({ rows, body }), rows.length);
     assert.equal(calls(String.prototype, "isWellFormed", work), 1);
@@ -97,4 +97,21 @@ test("JSON that repeats an object past result_bytes is refused before it is prin
   const rows = Array.from({ length: 50 }, (_, id) => ({ id }));
   const json = JSON.stringify(rows.map(() => rows));
   assert.equal(compile("rows | map(rows)", { limits: { result_bytes: json.length } }).evalJson({ rows }), json);
+});
+
+test("algal copies only the parts of its context that a program reads", () => {
+  const env = { n: 1, users: Array.from({ length: 1000 }, (_, id) => ({ id })) };
+  const work = () => assert.equal(compile(["get", "n"], { dialect: "algal" }).run(env).value, 1);
+  assert(calls(Object, "keys", work) < 10);
+});
+
+test("plain data is printed without being listed object by object", () => {
+  const users = Array.from({ length: 1000 }, (_, id) => ({ id, score: id / 8, name: `é"${id}` }));
+  for (const print of [() => compile("users").evalJson({ users }), () => evaluate("users | to_json", { users })]) {
+    assert(calls(Object, "keys", () => assert.equal(print(), JSON.stringify(users))) < 10);
+  }
+  const program = compile("value | to_json");
+  for (const value of [users, [1e20, 2 ** 53]]) {
+    assert.deepEqual(program.run({ value }), program.run(new Context({ value })));
+  }
 });

@@ -36,6 +36,9 @@ extern "C" fn command(array: Handle, count: usize) -> Status {
 fn perform(name: &str, arguments: &Arguments) -> Result<Data, Error> {
     match name {
         "compile" => program::compile(arguments),
+        // `flowexpr/algal` generates no code, as `scripts/bundle.js` explains.
+        #[cfg(any(feature = "flow", feature = "lwir"))]
+        "portablePlan" => Ok(program::portable_plan(&arguments.held(0))),
         "reads" => Ok(program::reads(&arguments.held(0))),
         "resultType" | "convert" if !HAS_DECLARED_TYPES => Err(left_out("types")),
         "explain" if !HAS_EVERY_DIALECT => Err(left_out("explanations")),

@@ -2,6 +2,8 @@
 
 use std::cell::Cell;
 
+use flowexpr::internals::Bounds;
+
 /// Names a JavaScript value until the call that made the name ends.
 pub type Handle = u32;
 
@@ -110,6 +112,10 @@ unsafe extern "C" {
     pub safe fn unlistedValue(members: Handle, index: usize) -> Answer;
     /// A number that identifies the object, and no other in any call.
     pub safe fn identity(map: Handle) -> f64;
+    /// The JSON text of an array or an object, or `Absent` unless that text would read back as the same value.
+    pub safe fn json(container: Handle) -> Answer;
+    /// Whether the object is plain data that keeps the bounds.
+    pub safe fn isWithin(map: Handle, bounds: &Bounds) -> bool;
     pub safe fn nameKey(id: usize, name: *const u8, length: usize);
     pub safe fn keyName(id: usize) -> Answer;
     pub safe fn describe(unusable: Handle) -> Answer;

@@ -164,6 +164,11 @@ fn compiled(arguments: &Arguments) -> Result<Compiled, Error> {
     })
 }
 
+#[cfg(any(feature = "flow", feature = "lwir"))]
+pub fn portable_plan(held: &Held) -> Data {
+    flowexpr::internals::portable_plan(&held.program().program).unwrap_or_default()
+}
+
 pub fn reads(held: &Held) -> Data {
     Data::list(
         held.program()

@@ -129,6 +129,10 @@ pub(crate) enum Portable {
     Keys,
     /// It lists the values of a map in their own order.
     Values,
+    /// It selects the elements of a list or the values of a map that a path gives, and nothing of null.
+    Select,
+    /// Straight after `Select` or itself, it selects a literal name, in any case, from each map that has it.
+    IndexSelection,
     /// It gives a list of its operands.
     List,
     /// It gives a map of its arguments, under the names in its link's payload.

@@ -30,18 +30,18 @@ pub fn portable_plan(program: &Program) -> Option<Data> {
     };
     let tree = planner.expr(compiled.optimized())?;
     let required = compiled.required.iter().filter_map(|key| key.name());
-    Some(Data::list([
-        tree,
-        planner.fuel.into(),
-        Data::Float(compiled.limits.fuel as f64),
-        Data::Float(compiled.limits.result_bytes as f64),
-        truth(compiled.language.condition_rule().truth)?,
-        style(compiled.language.json()),
-        compiled.language.json().doubles.into(),
-        compiled
-            .gate
-            .map_or(Data::Null, |gate| gate.bounds.to_data()),
-        list(required.map(Data::from).collect()),
+    let (limits, language) = (&compiled.limits, compiled.language);
+    let bounds = compiled.gate.map(|gate| gate.bounds.to_data());
+    Some(Data::map(vec![
+        ("tree", tree),
+        ("fuel", planner.fuel.into()),
+        ("budget", Data::Float(limits.fuel as f64)),
+        ("resultBytes", Data::Float(limits.result_bytes as f64)),
+        ("truth", truth(language.condition_rule().truth)?),
+        ("json", style(language.json())),
+        ("hasOnlyDoubles", language.json().doubles.into()),
+        ("bounds", bounds.unwrap_or_default()),
+        ("required", list(required.map(Data::from).collect())),
     ]))
 }
 

@@ -1,5 +1,6 @@
 //! The engine reads arrays and objects in place, as its lists and maps.
 
+use flowexpr::internals::{Bounds, read_json};
 use flowexpr::{HostList, HostMap, Key, Value};
 
 use super::Reader;
@@ -99,6 +100,14 @@ impl<'a> Container<'a> {
         )
     }
 
+    /// JavaScript writes JSON many times as quickly as its values cross one by one.
+    fn through_json(&self) -> Option<Value<'a>> {
+        read_json(
+            self.reader.text(glue::json(self.handle))?,
+            self.reader.arena,
+        )
+    }
+
     #[cold]
     fn walk_once_named(&self, keys: &[Key]) -> Option<(Value<'_>, usize)> {
         for (key, name) in keys.iter().filter_map(|key| Some((key, key.name()?))) {
@@ -126,6 +135,10 @@ impl HostList for Container<'_> {
 
     fn handle(&self) -> Option<usize> {
         Some(self.handle as usize)
+    }
+
+    fn copied(&self) -> Option<Value<'_>> {
+        self.through_json()
     }
 }
 
@@ -196,5 +209,13 @@ impl HostMap for Container<'_> {
 
     fn handle(&self) -> Option<usize> {
         Some(self.handle as usize)
+    }
+
+    fn copied(&self) -> Option<Value<'_>> {
+        self.through_json()
+    }
+
+    fn is_within(&self, bounds: &Bounds) -> bool {
+        glue::isWithin(self.handle, bounds)
     }
 }

@@ -7,7 +7,7 @@ use super::coerce::{is_container, number, scalar_text};
 use super::identity;
 use crate::base::Span;
 use crate::error::Error;
-use crate::ir::{Absence, Access, DataFlow, Expr, Function, Link, Purity};
+use crate::ir::{Absence, Access, DataFlow, Expr, Function, Link, Portable, Purity};
 use crate::runtime::{Evaluated, Machine, Stuck};
 use crate::value::case::{self, FEW_SEARCHED, LONG_KEY, SEARCH_PRICE};
 use crate::value::meter::STORED_PRICE;
@@ -54,7 +54,8 @@ pub(super) static INDEX: Function = Function::lazy("[]", (1, 1), &|m, &within, l
     }
     selection(m, found)
 })
-.flows(DataFlow::Index);
+.flows(DataFlow::Index)
+.ported_as(Portable::IndexSelection);
 
 /// This is `x.*`. It is never folded into a constant, which would forget that it is filtered.
 pub(super) static FILTER: Function = Function::unary("*", &|m, &within| {
@@ -71,6 +72,7 @@ pub(super) static FILTER: Function = Function::unary("*", &|m, &within| {
     selection(m, found)
 })
 .with_purity(Purity::Caches)
+.ported_as(Portable::Select)
 .costs(4)
 .typed(&["T -> json"]);
 

@@ -1,0 +1,89 @@
+// Helpers for the tests of generated code. They watch `Function`, to tell what that code has answered.
+
+import assert from "node:assert/strict";
+import { inspect } from "node:util";
+
+import { compile, FlowexprError } from "flowexpr";
+
+/** The sources that were made into functions, and how often those were called and have answered. */
+export const seen = { sources: [], calls: 0, answers: 0 };
+
+/** Does `work`, and has the functions that are generated meanwhile report to `seen`. */
+export function watching(work) {
+  const original = globalThis.Function;
+  const construct = (_, parts) => {
+    const make = original(...parts);
+    seen.sources.push(parts.at(-1));
+    return (imports) => {
+      const generated = make(imports);
+      return (context, fuel) => {
+        const result = generated(context, fuel);
+        seen.calls++;
+        if (result !== undefined) seen.answers++;
+        return result;
+      };
+    };
+  };
+  globalThis.Function = new Proxy(original, { construct });
+  try {
+    return work();
+  } finally {
+    globalThis.Function = original;
+  }
+}
+
+export function outcomeOf(work) {
+  try {
+    return { value: work() };
+  } catch (error) {
+    assert(error instanceof FlowexprError, error);
+    return { error: JSON.parse(JSON.stringify(error)) };
+  }
+}
+
+function withoutSigns(value) {
+  if (typeof value !== "object" || value === null) return value === 0 ? 0 : value;
+  if (Array.isArray(value)) return value.map(withoutSigns);
+  return Object.fromEntries(Object.entries(value).map(([key, part]) => [key, withoutSigns(part)]));
+}
+
+/** Whether generated code gave the result of `work`. */
+export function isAnswered(work) {
+  const before = seen.answers;
+  watching(() => outcomeOf(work));
+  return seen.answers > before;
+}
+
+/**
+ * Holds generated code to the module's values and errors, and to giving up wherever the module's fuel runs out.
+ * Gives the number of contexts for which it answered. With `isJson`, the contexts may also be declared plain.
+ */
+export function compareHot(source, options, contexts, { fuel, isJson = false } = {}) {
+  const cold = outcomeOf(() => compile(source, { ...options, generateCode: "never" })).value;
+  let answered = 0;
+  for (const plainData of cold === undefined ? [] : isJson ? [false, true] : [false]) {
+    const hot = compile(source, { ...options, plainData, generateCode: "always" });
+    for (const context of contexts) {
+      const check = (way) => {
+        const [got, wanted] = [hot, cold].map((program) => watching(() => outcomeOf(() => way(program))));
+        try {
+          // Data that is declared plain is handed on with its negative zeros.
+          assert.deepEqual(...[got, wanted].map((outcome) => (plainData ? withoutSigns(outcome) : outcome)));
+        } catch (cause) {
+          const told = inspect({ source, options, plainData, way: String(way), got, wanted, context }, { depth: 9 });
+          throw new Error(told, { cause });
+        }
+      };
+      const before = seen.answers;
+      check((program) => program.eval(context, { fuel }));
+      if (seen.answers > before) {
+        if (!plainData) answered++;
+        const burned = cold.run(context, { fuel }).fuel;
+        if (burned > 0) check((program) => program.eval(context, { fuel: burned - 1 }));
+      }
+      check((program) => program.test(context));
+      check((program) => program.evalJson(context, { fuel }));
+    }
+  }
+  return answered;
+}
