@@ -62,7 +62,7 @@ The run completed.
 Event: `pull_request` (opened) into `main`, changing `src/a.rs`, `b`.
 Outputs assumed to be \"\" (give one with --output STEP.NAME=VALUE):
   plan.diff.crates
-Not given, and so null (give one with --set PATH=TEXT):
+Not given, and so null (give one with --set PATH=TEXT or --set-json):
   vars.FORCE
 "
     );
@@ -87,6 +87,17 @@ fn steps_and_legs_come_on_request() {
         steps.contains("cancelled  crate: b, because `test[0]` failed"),
         "{steps}"
     );
+}
+
+#[test]
+fn a_long_reason_is_spelled_out_once() {
+    let test = "contains(github.event.pull_request.labels.*.name, 'build-everything')";
+    let job = |test: &str| format!("{{if: \"{test}\", runs-on: linux, steps: [{{run: x}}]}}");
+    let (skipped, run) = (job(test), job(&format!("{test} == false")));
+    let workflow = format!("on: push\njobs: {{a: {skipped}, b: {skipped}, c: {run}}}");
+    let shown = dry_run(&repository().file(".github/workflows/ci.yml", workflow), "").fine();
+    let rest = "is []\nb  skipped for the same reason as `a`\nc  completed; it ran because its `if` is true\n";
+    assert!(shown.contains(rest), "{shown}");
 }
 
 #[test]

@@ -12,6 +12,8 @@ use crate::report::{Failure, count, printable};
 
 /// The column of ids grows to this width. A longer id pushes the rest of its line along.
 const WIDEST_ID: usize = 40;
+/// A longer reason is spelled out only for what did not run, and only the first time.
+const LONG_REASON: usize = 120;
 /// A list of names is wrapped at this width.
 const LINE_WIDTH: usize = 100;
 
@@ -105,12 +107,12 @@ pub fn render(
     let titles: HashMap<_, _> = titled
         .filter_map(|entry| Some((&*entry.id, entry.details.as_ref()?.title.as_deref()?)))
         .collect();
-    let mut text = String::new();
+    let (mut text, mut first_with_reason) = (String::new(), HashMap::new());
     for row in &rows {
         text += &printable(&format!(
             "{:width$}  {}",
             label(row),
-            sentence(row, &titles)
+            sentence(row, &titles, &mut first_with_reason)
         ));
         text.push('\n');
         let params = row.entry.params.as_ref().filter(|_| args.detail.params);
@@ -128,7 +130,7 @@ pub fn render(
     );
     let how = match args.scenario {
         Some(_) => "under `roots`",
-        None => "with --set PATH=TEXT",
+        None => "with --set PATH=TEXT or --set-json",
     };
     text += &listed(
         &format!("Not given, and so null (give one {how}):"),
@@ -138,8 +140,12 @@ pub fn render(
     Ok(text)
 }
 
-/// How an entry has ended, and why.
-fn sentence(row: &Row<'_>, titles: &HashMap<&str, &str>) -> String {
+/// How an entry has ended, and why. `first_with_reason` has the id of the line that has spelled out each long reason.
+fn sentence<'r>(
+    row: &Row<'r>,
+    titles: &HashMap<&str, &str>,
+    first_with_reason: &mut HashMap<&'r str, &'r str>,
+) -> String {
     let Row { entry, details, .. } = row;
     let status = entry.status.name();
     let (head, comma) = match &details.title {
@@ -150,12 +156,24 @@ fn sentence(row: &Row<'_>, titles: &HashMap<&str, &str>) -> String {
         .map(|legs| format!(" ({legs})"))
         .unwrap_or_default();
     let Some(fault) = &entry.error else {
-        return match (&entry.reason, entry.status) {
-            (Some(reason), Status::Skipped | Status::Cancelled) => {
-                format!("{head}{legs}{comma} because {reason}")
+        let Some(reason) = entry.reason.as_deref() else {
+            return head + &legs;
+        };
+        let is_long = reason.len() > LONG_REASON;
+        return match entry.status {
+            Status::Skipped | Status::Cancelled => {
+                match *first_with_reason.entry(reason).or_insert(&entry.id) {
+                    first if is_long && first != entry.id => format!(
+                        "{head}{legs}{comma} for the same reason as {}",
+                        quote(first)
+                    ),
+                    _ => format!("{head}{legs}{comma} because {reason}"),
+                }
             }
-            (Some(reason), _) => format!("{head}{legs}; it ran because {reason}"),
-            (None, _) => head + &legs,
+            // Among the many lines of steps, those that did not run should stand out.
+            _ if details.level == Level::Step => head,
+            _ if is_long => format!("{head}{legs}; it ran because its `if` is true"),
+            _ => format!("{head}{legs}; it ran because {reason}"),
         };
     };
     let mut place = String::new();
