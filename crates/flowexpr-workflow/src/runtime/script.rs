@@ -170,11 +170,14 @@ impl Script {
             let mut pairs = line.legs.iter().zip(legs);
             pairs.all(|(named, leg)| named.is_none() || named == leg)
         };
-        let applying = lines.iter_mut().filter(applies).map(|line| {
+        let mut applying = Vec::from_iter(lines.iter_mut().filter(applies));
+        for line in &mut applying {
             line.turns += 1;
-            line
-        });
-        let Some(line) = applying.max_by_key(|line| line.legs.iter().flatten().count()) else {
+        }
+        let Some(line) = applying
+            .into_iter()
+            .max_by_key(|line| line.legs.iter().flatten().count())
+        else {
             return Answer::Absent;
         };
         line.was_used = true;

@@ -167,18 +167,19 @@ fn render(starts: &[Start], event: &str) -> String {
     if others.len() <= MOST_OTHERS {
         listed.append(&mut others);
     }
-    let name = |start: &&Start| start.file.to_string();
+    let name = |start: &Start| start.file.to_string();
     let width = listed
         .iter()
         .map(|start| name(start).chars().count())
         .max()
         .unwrap_or(0);
-    let line = |start| printable(&format!("{:width$}  {}", name(start), start.sentence())) + "\n";
+    let line =
+        |start: &&Start| printable(&format!("{:width$}  {}", name(start), start.sentence())) + "\n";
     let mut text = String::from_iter(listed.iter().map(line));
     text += &jobs::listed(
         &printable(&format!("Skipped because `on` has no `{event}`:")),
         others.iter().map(|start| {
-            name(&start)
+            name(start)
                 .rsplit(['/', '\\'])
                 .next()
                 .unwrap_or_default()
