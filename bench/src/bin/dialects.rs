@@ -162,7 +162,9 @@ fn context() -> Context {
     context.set(&["ctx"], input.clone()).unwrap();
     context.set(&["inputs"], input).unwrap();
     // A condition of `github` also tests this, as its implied `success()`.
-    context.set(&["job", "status"], Data::from("success")).unwrap();
+    context
+        .set(&["job", "status"], Data::from("success"))
+        .unwrap();
     context
         .set(
             &["numbers"],

@@ -78,7 +78,7 @@ pub fn apply_fixes(text: &str, findings: &[Finding]) -> (String, usize) {
         {
             fixed.extend([before, &fix.replacement]);
             copied = fix.span.end;
-            edits = edits + 1;
+            edits += 1;
         }
     }
     (fixed + &body[copied..], edits)

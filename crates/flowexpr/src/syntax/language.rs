@@ -119,6 +119,11 @@ pub(crate) trait Grammar: Language {
     }
 }
 
+/// Checks a context that did not pass as it is. Returns the context to run on, or the reason for refusing the run.
+/// Of a host's data, that context need hold only the projection.
+type Admit =
+    for<'a> fn(AnyRef<'a>, &[Key], &Projection, u64, &'a Scratch) -> Result<AnyRef<'a>, Error>;
+
 /// A contract that bounds each run as a whole: its budget, all of its context, and its result.
 pub(crate) struct Gate {
     /// The budget of a run unless the host sets another.
@@ -127,10 +132,7 @@ pub(crate) struct Gate {
     pub bounds: Bounds,
     /// Whether a prepared context passes as it is, given the roots that it must have and the budget.
     pub passes: fn(&Data, &[Key], u64) -> bool,
-    /// Checks a context that did not pass as it is. Returns the context to run on, or the reason for refusing the run.
-    /// Of a host's data, that context need hold only the projection.
-    pub admit:
-        for<'a> fn(AnyRef<'a>, &[Key], &Projection, u64, &'a Scratch) -> Result<AnyRef<'a>, Error>,
+    pub admit: Admit,
     /// Checks the result of a run.
     pub release: fn(&Value<'_>) -> Result<(), Error>,
 }

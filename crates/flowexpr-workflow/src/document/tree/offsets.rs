@@ -189,11 +189,11 @@ impl OffsetMap {
         let leading = old.len() - old.trim_ascii_start().len();
         let trailing = old.len() - old.trim_ascii_end().len();
         if new.starts_with(' ') && string[..start + leading].ends_with(is_blank) {
-            start = start + leading;
+            start += leading;
             new = new.trim_ascii_start();
         }
         if new.ends_with(' ') && string[end - trailing..].starts_with(is_blank) {
-            end = end - trailing;
+            end -= trailing;
             new = new.trim_ascii_end();
         }
         let span = self.span(start..end.max(start));

@@ -169,7 +169,7 @@ fn check_op(diagnostics: &mut Diagnostics<'_>, op: &Site<'_>) {
         diagnostics
             .report_name(
                 &UNKNOWN_OP,
-                &op,
+                op,
                 format!("there is no op {}", quote(op.text())),
                 Hint::among(op.text(), "ops", ops),
             )

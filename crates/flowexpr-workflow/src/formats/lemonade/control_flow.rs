@@ -45,7 +45,7 @@ impl ControlFlow {
             diagnostics
                 .report(
                     &UNREACHABLE_STEP,
-                    &id,
+                    id,
                     format!("step {} can never run", quote(id.text())),
                 )
                 .help([
@@ -133,7 +133,7 @@ impl JumpChecker<'_, '_, '_> {
             };
             self.diagnostics.report(
                 &BACKWARD_TARGET,
-                &target,
+                target,
                 format!("{name} is {which}, and jumps only go forward"),
             )
         } else {
@@ -145,7 +145,7 @@ impl JumpChecker<'_, '_, '_> {
             self.diagnostics
                 .report_name(
                     &UNKNOWN_TARGET,
-                    &target,
+                    target,
                     format!("there is no step {name}"),
                     nearest,
                 )

@@ -69,14 +69,14 @@ pub(super) fn check_expressions<'d>(
     };
     for (at, step) in steps.iter().enumerate() {
         if let Some(when) = &step.when {
-            checker.condition(&when, at, Stage::Reached);
+            checker.condition(when, at, Stage::Reached);
         }
         if let Some(params) = &step.params {
             params.for_each_leaf(&mut |leaf| checker.parameter(leaf, at));
         }
         checker.scope.complete(at);
         for when in step.branch.iter().flat_map(|case| &case.when) {
-            checker.condition(&when, at, Stage::Succeeded);
+            checker.condition(when, at, Stage::Succeeded);
         }
     }
 }

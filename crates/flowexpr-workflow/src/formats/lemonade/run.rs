@@ -196,7 +196,7 @@ impl CompiledStep {
             let when = case
                 .when
                 .as_ref()
-                .map(|when| planner.field(Mode::Condition, &when));
+                .map(|when| planner.field(Mode::Condition, when));
             Some(CompiledCase {
                 when,
                 label: label.to_owned(),
@@ -209,7 +209,7 @@ impl CompiledStep {
             when: step
                 .when
                 .as_ref()
-                .map(|when| planner.field(Mode::Condition, &when)),
+                .map(|when| planner.field(Mode::Condition, when)),
             params: step
                 .params
                 .as_ref()

@@ -263,7 +263,7 @@ pub(super) fn show_targets(diagnostics: &mut Diagnostics<'_>, steps: &[Step<'_>]
                 .filter_map(|(position, step)| Some((step.id.as_ref()?, position > at)));
             let names =
                 ids.map(|(id, is_later)| DefinedName::step(&[id.text()], id.node.span(), is_later));
-            diagnostics.show(&target, || View::of_step_id(names));
+            diagnostics.show(target, || View::of_step_id(names));
         }
     }
 }

@@ -189,7 +189,7 @@ impl<'d> PipelineChecker<'_, 'd> {
         let mut count = 0;
         let mut end = 0;
         for inside in pyconveyor::placeholders(&blanked) {
-            count = count + 1;
+            count += 1;
             end = inside.end + 2;
             let is_known = blanked[inside.clone()] == text[inside.clone()];
             all_compile &= is_known && self.expression(&mut source, inside, Mode::Expr);

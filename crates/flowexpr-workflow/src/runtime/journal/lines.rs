@@ -139,9 +139,9 @@ impl<'j> Reader<'j> {
     pub fn next_entry(&mut self) -> Result<Option<Entry>, Error> {
         while let Some(line) = self.rest.split_inclusive(|&byte| byte == b'\n').next() {
             self.rest = &self.rest[line.len()..];
-            self.line = self.line + 1;
+            self.line += 1;
             if let Some(entry) = self.read(line)? {
-                self.entries = self.entries + 1;
+                self.entries += 1;
                 self.cut_line = None;
                 return Ok(Some(entry));
             }

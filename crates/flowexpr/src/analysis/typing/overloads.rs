@@ -37,7 +37,7 @@ impl<'t> TypeArena<'t> {
             };
             result = self.either(result, own);
             best = best.max(fit);
-            matches = matches + 1;
+            matches += 1;
             if fit == Fit::Always {
                 break;
             }

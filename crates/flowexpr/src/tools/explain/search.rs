@@ -42,7 +42,7 @@ impl Needles {
             .pop_if(|last| last.bytes <= 2 * bytes && last.bytes < 1 << 24)
         {
             texts.extend(last.texts.iter().cloned());
-            bytes = bytes + last.bytes;
+            bytes += last.bytes;
             longest = longest.max(last.longest);
         }
         self.batches.push(Arc::new(Batch {
