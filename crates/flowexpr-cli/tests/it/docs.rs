@@ -30,10 +30,7 @@ fn rerun(block: &str, sandbox: &Sandbox) -> String {
         {
             fs::write(file, format!("{shown}\n")).unwrap();
         }
-        let script = format!(
-            "exec 2>&1; {}",
-            command.replace("cargo run -q --", "flowexpr")
-        );
+        let script = format!("exec 2>&1; {command}");
         current += &format!(
             "$ {command}\n{}",
             finish(
