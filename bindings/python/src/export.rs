@@ -2,10 +2,11 @@
 
 use std::collections::hash_map::Entry;
 
+use flowexpr::internals::Recipe;
 use flowexpr::{Data, Error, Exporter, Limits, Opaque, ToValue, Unlisted, Value};
 use pyo3::exceptions::PyOverflowError;
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
+use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PySlice, PyString, PyTuple};
 
 use crate::errors::Failure;
 use crate::python_half;
@@ -91,6 +92,7 @@ impl<'r, 'py> ToPython<'r, 'py> {
 
 impl<'py> Exporter for ToPython<'_, 'py> {
     type Output = Bound<'py, PyAny>;
+    const IS_BULK: bool = true;
 
     #[inline(always)]
     fn reuse(&mut self, value: Value<'_>) -> Option<Self::Output> {
@@ -153,6 +155,30 @@ impl<'py> Exporter for ToPython<'_, 'py> {
             .try_for_each(|(position, (key, value))| dict.set_item(self.key(position, key), value))
             .map_err(|error| unbuilt(self.py, error))?;
         Ok(dict.into_any())
+    }
+
+    fn follow(&mut self, recipe: Recipe<Self::Output, Self::Output>) -> Option<Self::Output> {
+        // A subclass could run code of its own.
+        let list = |object: Self::Output| object.cast_into_exact::<PyList>().ok();
+        let dict = |object: Self::Output| object.cast_into_exact::<PyDict>().ok();
+        Some(match recipe {
+            Recipe::Part(all, range) => list(all)?.get_slice(range.start, range.end).into_any(),
+            Recipe::Reversed(all) => {
+                let backwards = PySlice::new(self.py, -1, isize::MIN, -1);
+                list(all)?.as_any().get_item(backwards).ok()?
+            }
+            Recipe::Joined(first, second) => list(first)?.add(list(second)?).ok()?,
+            Recipe::Keys(map) => dict(map)?.keys().into_any(),
+            Recipe::Values(map) => dict(map)?.values().into_any(),
+        })
+    }
+
+    fn merge(&mut self, first: Self::Output, second: Self::Output) -> Option<Self::Output> {
+        let merged = first.cast_exact::<PyDict>().ok()?.copy().ok()?;
+        merged
+            .update(second.cast_exact::<PyDict>().ok()?.as_mapping())
+            .ok()?;
+        Some(merged.into_any())
     }
 }
 

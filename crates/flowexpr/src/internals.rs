@@ -25,9 +25,9 @@ pub use crate::tools::explain::mask_unlisted;
 pub use crate::tools::fingerprint::{Derived, Evaluation, Fingerprinter};
 pub use crate::tools::portable::portable_plan;
 pub use crate::types::Rename;
-pub use crate::value::Bounds;
 pub use crate::value::errors::json_object;
 pub use crate::value::exact::{read_exact, write_exact};
+pub use crate::value::{Bounds, Recipe};
 
 /// Returns the root of the tree that `program` was compiled to.
 pub fn tree(program: &crate::program::Program) -> ExprView<'_> {

@@ -97,7 +97,7 @@ macro_rules! lookups {
         fn member(&self, key: &str) -> Option<Value<'_>> {
             let node = &self.0;
             node.child(node.trail.then(TrailStep::Computed), || {
-                self.find(&PyString::new(node.reader.py, key))
+                self.find(&node.reader.string_of(key))
             })
         }
 
@@ -147,6 +147,22 @@ impl<'a> Dict<'a> {
         } else {
             self.0.by_text(key)
         }
+    }
+
+    /// Lists the dict's own references to its keys and values, which are good only until Python code runs.
+    /// PyO3's iterator panics if the dict changes, whereas this one goes on with what is there.
+    #[inline(always)]
+    fn entries(&self) -> impl Iterator<Item = (Borrowed<'a, 'a, PyAny>, Borrowed<'a, 'a, PyAny>)> {
+        let (dict, mut position) = (self.0.object, 0);
+        let next = move || {
+            let (mut key, mut value, py) = (ptr::null_mut(), ptr::null_mut(), dict.py());
+            // SAFETY: the dict is alive, `PyDict_Next` checks the position, and each caller pins or reads both at once.
+            unsafe {
+                (ffi::PyDict_Next(dict.as_ptr(), &mut position, &mut key, &mut value) != 0)
+                    .then(|| (Borrowed::from_ptr(py, key), Borrowed::from_ptr(py, value)))
+            }
+        };
+        std::iter::from_fn(next).take(self.count())
     }
 
     /// Returns the trail from here along `keys`, of which there is at least one.
@@ -207,31 +223,20 @@ impl HostMap for Dict<'_> {
     }
 
     fn members(&self) -> Members<'_> {
-        let (node, mut position) = (&self.0, 0);
-        // PyO3's own iterator panics if the dict changes, whereas this one goes on with what is there.
-        let next = move || {
-            let (mut key, mut value, py) = (ptr::null_mut(), ptr::null_mut(), node.reader.py);
-            // SAFETY: the dict is alive, `PyDict_Next` checks the position, and both results are made our own at once.
-            let (key, value) = unsafe {
-                if ffi::PyDict_Next(node.object.as_ptr(), &mut position, &mut key, &mut value) == 0
-                {
-                    return None;
-                }
-                (
-                    Bound::from_borrowed_ptr(py, key),
-                    Bound::from_borrowed_ptr(py, value),
-                )
-            };
-            node.met(&key, &value)
-        };
-        Box::new(std::iter::from_fn(next).take(self.count()))
+        let entries = self.entries();
+        Box::new(entries.map_while(|(key, value)| self.0.met(&key.to_owned(), &value.to_owned())))
     }
 
     fn names(&self) -> Box<dyn Iterator<Item = &str> + '_> {
-        let keys = self
-            .0
-            .attempt(|| Ok(self.0.object.cast::<PyDict>()?.keys()));
-        Box::new(keys.into_iter().flatten().map_while(|key| self.0.key(&key)))
+        Box::new(
+            self.entries()
+                .map_while(|(key, _)| self.0.key(&key.to_owned())),
+        )
+    }
+
+    fn is_bulk(&self) -> bool {
+        self.entries()
+            .all(|(key, _)| key.is_exact_instance_of::<PyString>())
     }
 
     fn walk(&self, keys: &[Key]) -> Option<(Value<'_>, usize)> {
@@ -334,6 +339,11 @@ impl HostList for PlainList<'_> {
                 None
             }
         }
+    }
+
+    fn is_bulk(&self) -> bool {
+        // A dialect that rounds integers has to look at each element that it gives back.
+        !self.0.reader.rules.rounds_integers()
     }
 
     fn handle(&self) -> Option<usize> {

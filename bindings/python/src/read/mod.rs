@@ -314,6 +314,21 @@ impl<'a> Reader<'a> {
             .then(|| object.clone().unbind())
     }
 
+    /// Returns `text` as a `str`. A key that is looked up has mostly just been read from one, whose hash is known.
+    fn string_of(&self, text: &str) -> Bound<'a, PyAny> {
+        let (texts, sought) = (
+            self.workspace.texts.borrow(),
+            (text.as_ptr().addr(), text.len()),
+        );
+        let mut latest = texts.iter().rev().take(2);
+        match latest.find(|(place, _)| *place == sought) {
+            Some((_, object)) if object.bind(self.py).is_exact_instance_of::<PyString>() => {
+                object.bind(self.py).clone()
+            }
+            _ => PyString::new(self.py, text).into_any(),
+        }
+    }
+
     fn cold(&self) -> &ColdState {
         self.cold.get_or_init(Box::default)
     }

@@ -6,7 +6,7 @@
 use crate::error::Error;
 use crate::runtime::{Evaluated, Machine};
 use crate::types::Type;
-use crate::value::{List, Map, Timestamp, Value};
+use crate::value::{List, Map, Recipe, Timestamp, Value};
 
 impl<'a> Value<'a> {
     #[inline(always)]
@@ -90,6 +90,17 @@ impl<'a> Machine<'a> {
     ) -> Evaluated<'a> {
         self.meter.charge_stored(count)?;
         Ok(self.filled(count, fill))
+    }
+
+    /// Pays for a list of `count` elements, and makes it by `recipe`.
+    #[inline(always)]
+    pub(crate) fn make(
+        &mut self,
+        count: usize,
+        recipe: Recipe<List<'a>, Map<'a>>,
+    ) -> Evaluated<'a> {
+        self.meter.charge_stored(count)?;
+        Ok(recipe.make(self.arena()))
     }
 
     /// Builds a list as [`build`](Self::build) does, when its elements are paid for already.

@@ -6,7 +6,7 @@ use crate::ir::function::Arithmetic::{self, Add, Divide, Multiply, Remainder, Su
 use crate::runtime::numbers::{int_overflow, on_durations, on_numbers};
 use crate::runtime::text::joined;
 use crate::runtime::{Evaluated, Machine};
-use crate::value::{self, Value};
+use crate::value::{self, Recipe, Value};
 
 const NANOS_PER_MILLI: i128 = 1_000_000;
 
@@ -40,9 +40,9 @@ fn on_others<'a>(
 ) -> Evaluated<'a> {
     use Value::{BigInt, Duration, Float, Int, List, Str, Timestamp};
     Ok(match (operation, left, right) {
-        (Add, List(left), List(right)) => m.build(left.len() + right.len(), |all| {
-            _ = right.copy_to(left.copy_to(all))
-        })?,
+        (Add, List(left), List(right)) => {
+            m.make(left.len() + right.len(), Recipe::Joined(left, right))?
+        }
         (Add | Subtract | Remainder, Duration(left), Duration(right)) => {
             on_durations(operation, left.0, right.0)?
         }

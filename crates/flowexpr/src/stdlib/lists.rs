@@ -9,7 +9,7 @@ use crate::ir::{Arithmetic, DataFlow, Function, Intrinsic, Moves, Portable, Text
 use crate::runtime::numbers::{Sum, int_overflow};
 use crate::runtime::{Evaluated, Machine, Miss};
 use crate::value::meter::{Meter, STORED_PRICE};
-use crate::value::{List, Value, equality, with_values};
+use crate::value::{List, Recipe, Value, equality, with_values};
 
 pub(super) const EMPTY: Miss<'static> = Miss::nothing("the list is empty");
 
@@ -52,7 +52,7 @@ pub(super) const FILTERS: &[Function] = &[
         .shown_by("'deadbeef' | slice(0, 4)", "\"dead\""),
     Function::unary("reverse", &|m, &input| {
         let list = input.list()?;
-        m.build(list.len(), |values| list.copy_reversed_to(values))
+        m.make(list.len(), Recipe::Reversed(list))
     })
     .flows(DataFlow::Sublist)
     .with_text_effect(TextEffect::KeepsElements)

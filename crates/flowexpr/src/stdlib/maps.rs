@@ -5,15 +5,15 @@ use crate::error::Error;
 use crate::ir::{Function, Moves, Portable};
 use crate::runtime::{Evaluated, Machine};
 use crate::value::meter::Meter;
-use crate::value::{Map, MapBuilder, Value, with_entries};
+use crate::value::{List, Map, MapBuilder, Recipe, Value, with_entries};
 
 pub(super) const FILTERS: &[Function] = &[
-    Function::unary("keys", &|m, &input| each(m, input.map()?, |key, _| Value::Str(key)))
+    Function::unary("keys", &|m, &input| list_of(m, input, Recipe::Keys))
         .ported_as(Portable::Keys)
         .typed(&["map[T] -> list[string]"])
         .described("The keys, in order.")
         .shown_by("{b: 1, a: 2} | keys", r#"["b","a"]"#),
-    Function::unary("values", &|m, &input| each(m, input.map()?, |_, value| value))
+    Function::unary("values", &|m, &input| list_of(m, input, Recipe::Values))
         .moving(Moves::Members)
         .ported_as(Portable::Values)
         .typed(&["map[T] -> list[T]"])
@@ -59,15 +59,15 @@ pub(super) const FILTERS: &[Function] = &[
         .shown_by("{a: 1, b: 2} | omit(['b'])", r#"{"a":1}"#),
 ];
 
-/// Returns a list of what `part` makes of each entry.
+/// Returns the list that `recipe` makes of the map `input`.
 #[inline(always)]
-fn each<'a>(
+fn list_of<'a>(
     m: &mut Machine<'a>,
-    map: Map<'a>,
-    part: impl Fn(&'a str, Value<'a>) -> Value<'a>,
+    input: Value<'a>,
+    recipe: impl Fn(Map<'a>) -> Recipe<List<'a>, Map<'a>>,
 ) -> Evaluated<'a> {
-    with_entries!(map, |entries| m
-        .collect(map.len(), entries.map(|(key, value)| part(key, value))))
+    let map = input.map()?;
+    m.make(map.len(), recipe(map))
 }
 
 /// Returns the price of a new entry. It covers the entry, its room in the index, and the copies that are left behind as

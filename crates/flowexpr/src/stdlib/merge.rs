@@ -3,11 +3,11 @@
 //! A host's record may have members that it does not list, and aliases. Those stay readable by name in the result, and
 //! stay unlisted.
 
-use super::maps::insert;
+use super::maps::{entry_price, insert};
 use crate::error::Error;
 use crate::runtime::Machine;
 use crate::value::meter::Meter;
-use crate::value::{HostMap, Map, MapBuilder, Value, with_entries};
+use crate::value::{DeferredMerge, HostMap, Map, MapBuilder, Value, with_entries};
 
 /// The names that a record answers to besides those that it lists.
 struct FurtherNames<'a> {
@@ -57,7 +57,8 @@ impl<'a> FurtherNames<'a> {
     }
 }
 
-/// Returns the entries of both maps. Under a shared key, `resolve` gets the value of `map` and then that of `other`.
+/// Returns the entries of both maps, whose room the caller has paid for. Under a shared key, `resolve` gets the value of
+/// `map` and then that of `other`.
 #[inline(always)]
 fn merge_with<'a>(
     m: &mut Machine<'a>,
@@ -65,12 +66,11 @@ fn merge_with<'a>(
     other: Map<'a>,
     resolve: impl Fn(&mut Machine<'a>, Value<'a>, Value<'a>) -> Result<Value<'a>, Error>,
 ) -> Result<Map<'a>, Error> {
-    m.meter.charge_stored(map.len() + other.len())?;
     let mut merged = MapBuilder::new(map.len() + other.len(), m.arena());
     with_entries!(map, |mut entries| entries
         .try_for_each(|(key, value)| insert(m, &mut merged, key, value)))?;
     with_entries!(other, |entries| for (key, value) in entries {
-        m.meter.charge(super::maps::entry_price(key))?;
+        m.meter.charge(entry_price(key))?;
         let entry = merged.entry(key);
         *entry = resolve(m, *entry, value)?;
     });
@@ -90,7 +90,18 @@ pub(super) fn merge<'a>(
     map: Map<'a>,
     other: Map<'a>,
 ) -> Result<Map<'a>, Error> {
-    merge_with(m, map, other, |_, _, later| Ok(later))
+    m.meter.charge_stored(map.len() + other.len())?;
+    let Some(deferred) = DeferredMerge::of([map, other], m.arena()) else {
+        return merge_with(m, map, other, |_, _, later| Ok(later));
+    };
+    for source in [map, other] {
+        let pay = |key| m.meter.charge(entry_price(key));
+        match source.host() {
+            Some(host) => host.names().try_for_each(pay)?,
+            None => source.keys().try_for_each(pay)?,
+        }
+    }
+    Ok(deferred)
 }
 
 /// Merges as [`merge`] does, and two maps under one key in turn. `depth` maps lie around these.
@@ -102,6 +113,7 @@ pub(super) fn deep_merge<'a>(
 ) -> Result<Map<'a>, Error> {
     m.meter.limits.enter(depth)?;
     m.meter.charge(8)?;
+    m.meter.charge_stored(map.len() + other.len())?;
     merge_with(m, map, other, |m, earlier, later| match (earlier, later) {
         (Value::Map(earlier), Value::Map(later)) => {
             deep_merge(m, earlier, later, depth + 1).map(Value::Map)

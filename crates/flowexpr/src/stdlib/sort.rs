@@ -9,7 +9,7 @@ use super::look_alike::{self, TimeSpelling};
 use super::order::unordered;
 use crate::error::Error;
 use crate::runtime::{Evaluated, Machine, Stop};
-use crate::value::{List, Timestamp, Value, compare_numbers, with_values};
+use crate::value::{List, Recipe, Timestamp, Value, compare_numbers, with_values};
 
 /// The keys of a sort with their positions, in the one form in which they compare fastest.
 enum SortKeys<'a> {
@@ -264,7 +264,7 @@ pub(super) fn sorted_descending_by<'a>(
             .alloc_slice_fill_iter(all[..count].iter().rev().copied())
     });
     let ascending = sorted_by(m, elements, keys)?.list()?;
-    m.build(count, |values| ascending.copy_reversed_to(values))
+    m.make(count, Recipe::Reversed(ascending))
 }
 
 /// Returns the `elements` in the ascending order of their `keys`. Equal ones keep their order.

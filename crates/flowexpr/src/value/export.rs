@@ -8,7 +8,7 @@ use std::sync::Arc;
 use bumpalo::Bump;
 
 use super::{
-    Data, Described, HostMap, List, Map, Opaque, Tuple, Unlisted, Value, whole, with_values,
+    Data, Described, HostMap, List, Map, Opaque, Recipe, Tuple, Unlisted, Value, whole, with_values,
 };
 use crate::base::limits::Limits;
 use crate::error::Error;
@@ -21,6 +21,10 @@ pub trait Exporter {
 
     /// Whether the output is a copy that programs will read, which must keep what a record does not list.
     const IS_COPY: bool = false;
+
+    /// Whether it has [`follow`](Self::follow) and [`merge`](Self::merge).
+    #[doc(hidden)]
+    const IS_BULK: bool = false;
 
     /// The host's existing value for a list, map, string or opaque value, which then is not copied.
     fn reuse(&mut self, _value: Value<'_>) -> Option<Self::Output> {
@@ -86,6 +90,18 @@ pub trait Exporter {
         _names: Vec<&str>,
     ) -> Result<Self::Output, Error> {
         self.list(items)
+    }
+
+    /// Makes a new list by `recipe`. After `None`, the engine makes it element by element.
+    #[doc(hidden)]
+    fn follow(&mut self, _recipe: Recipe<Self::Output, Self::Output>) -> Option<Self::Output> {
+        None
+    }
+
+    /// Makes a new map of the entries of both, in which the second wins. After `None`, the engine makes it.
+    #[doc(hidden)]
+    fn merge(&mut self, _first: Self::Output, _second: Self::Output) -> Option<Self::Output> {
+        None
     }
 
     /// What stands for an opaque value in an unlisted member, so that only a program that uses it fails.
@@ -202,6 +218,12 @@ impl<E: Exporter> Export<'_, E> {
     #[inline(never)]
     fn list(&mut self, depth: usize, list: List<'_>) -> Result<E::Output, Error> {
         self.limits.enter(depth)?;
+        if E::IS_BULK
+            && let Some(recipe) = list.recipe()
+            && let Some(made) = self.follow(depth, recipe)?
+        {
+            return Ok(made);
+        }
         let count = list.len();
         self.take(count, VALUE_WEIGHT)?;
         let mut items = Vec::with_capacity(count.min(RESERVED));
@@ -219,6 +241,15 @@ impl<E: Exporter> Export<'_, E> {
     #[inline(never)]
     fn map(&mut self, depth: usize, map: Map<'_>) -> Result<E::Output, Error> {
         self.limits.enter(depth)?;
+        if E::IS_BULK
+            && let Some([first, second]) = map.host().and_then(HostMap::merged_from)
+        {
+            let first = self.source(depth, Value::Map(first), 2 * first.len())?;
+            let second = self.source(depth, Value::Map(second), 2 * second.len())?;
+            if let Some(merged) = self.exporter.merge(first, second) {
+                return Ok(merged);
+            }
+        }
         if E::IS_COPY
             && let Some(host) = map.host()
         {
@@ -244,6 +275,35 @@ impl<E: Exporter> Export<'_, E> {
             return self.exporter.computed_map(entries);
         }
         self.exporter.map(entries)
+    }
+
+    /// Exports what `recipe` starts from, and lets the exporter do the rest.
+    fn follow(
+        &mut self,
+        depth: usize,
+        recipe: Recipe<List<'_>, Map<'_>>,
+    ) -> Result<Option<E::Output>, Error> {
+        let mut whole = |list: List<'_>| self.source(depth, Value::List(list), list.len());
+        let recipe = match recipe {
+            Recipe::Reversed(list) => Recipe::Reversed(whole(list)?),
+            Recipe::Joined(first, second) => Recipe::Joined(whole(first)?, whole(second)?),
+            Recipe::Part(list, range) => {
+                Recipe::Part(self.source(depth, Value::List(list), range.len())?, range)
+            }
+            Recipe::Keys(map) => Recipe::Keys(self.source(depth, Value::Map(map), map.len())?),
+            Recipe::Values(map) => {
+                Recipe::Values(self.source(depth, Value::Map(map), map.len())?)
+            }
+        };
+        Ok(self.exporter.follow(recipe))
+    }
+
+    /// Exports a list or map from which the host will copy `count` values.
+    fn source(&mut self, depth: usize, value: Value<'_>, count: usize) -> Result<E::Output, Error> {
+        match self.exporter.reuse(value) {
+            Some(existing) => self.take(count, VALUE_WEIGHT).map(|()| existing),
+            None => self.value(depth, value),
+        }
     }
 
     #[inline(never)]

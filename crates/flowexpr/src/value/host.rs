@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::packed::Entry;
 use super::{
-    Bounds, DataList, DataMap, Duration, Elements, Key, List, Map, Opaque, Timestamp, Value,
+    Bounds, DataList, DataMap, Duration, Elements, Key, List, Map, Opaque, Recipe, Timestamp, Value,
 };
 
 /// Something that a program can read without a copy.
@@ -77,6 +77,18 @@ pub trait HostList {
     /// A copy that is much quicker to read as a whole than the original, if the host can make one.
     #[doc(hidden)]
     fn copied(&self) -> Option<Value<'_>> {
+        None
+    }
+
+    /// Whether the host's exporter follows a [`Recipe`] over this list in bulk.
+    #[doc(hidden)]
+    fn is_bulk(&self) -> bool {
+        false
+    }
+
+    /// How it is made, if the engine has deferred that.
+    #[doc(hidden)]
+    fn recipe(&self) -> Option<Recipe<List<'_>, Map<'_>>> {
         None
     }
 
@@ -164,6 +176,19 @@ pub trait HostMap {
     #[doc(hidden)]
     fn is_within(&self, _bounds: &Bounds) -> bool {
         false
+    }
+
+    /// Whether it has only what it lists, and the host's exporter lists and merges it in bulk. The host may look at
+    /// every key to answer.
+    #[doc(hidden)]
+    fn is_bulk(&self) -> bool {
+        false
+    }
+
+    /// The maps that it is merged from, if the engine has deferred that.
+    #[doc(hidden)]
+    fn merged_from(&self) -> Option<[Map<'_>; 2]> {
+        None
     }
 
     /// Lets the engine recognize its own map, and read it without virtual calls.

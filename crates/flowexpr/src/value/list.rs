@@ -6,7 +6,9 @@ use std::sync::Arc;
 
 use bumpalo::Bump;
 
-use super::{AnyRef, DataList, Elements, HostList, Key, Measure, ToValue, Value, with_values};
+use super::{
+    AnyRef, DataList, Elements, HostList, Key, Map, Measure, Recipe, ToValue, Value, with_values,
+};
 
 /// A borrowed list.
 #[derive(Clone, Copy)]
@@ -100,6 +102,19 @@ impl<'a> List<'a> {
             }
         };
         Self::built(items, arena)
+    }
+
+    /// How this list is made from others, if it is deferred or is a part of a list that its host copies in bulk.
+    pub(super) fn recipe(self) -> Option<Recipe<Self, Map<'a>>> {
+        match self.0 {
+            Repr::Host(host) => host.recipe(),
+            Repr::Built(built) => match &built.items {
+                Elements::Host(host, range) if host.is_bulk() => {
+                    Some(Recipe::Part(Self::new(*host), range.clone()))
+                }
+                _ => None,
+            },
+        }
     }
 
     /// The number of elements.

@@ -7,6 +7,7 @@
 //! - `host` has the traits through which a host shows its data, and `serde` implements them for `serde_json`.
 //! - `stored` defines [`Data`], the owned form. `table`, `key` and `unlisted` hold its maps.
 //! - `packed` holds a small document in one block. A `context` is either that or `Data`.
+//! - `deferred` holds the lists and maps that a host can make more quickly than the engine.
 //! - `data_ref` and `elements` let hot loops read each form of data without virtual calls.
 //! - `meter` counts fuel. `equality`, `truth`, `print`, `measure` and `export` are the operations that dialects share.
 //! - `json` parses text, and builds only the parts that a projection asks for. `exact` writes data without loss.
@@ -19,6 +20,7 @@ pub(crate) mod case;
 mod context;
 mod data_ref;
 mod decimal;
+mod deferred;
 mod duration;
 mod elements;
 pub(crate) mod equality;
@@ -53,6 +55,8 @@ use std::fmt;
 pub use context::Context;
 pub(crate) use data_ref::{AnyRef, DataRef, FAVOURS_SPEED, with_data_ref};
 pub(crate) use decimal::Decimal;
+pub(crate) use deferred::DeferredMerge;
+pub use deferred::Recipe;
 pub use duration::Duration;
 pub(crate) use duration::DurationLiteral;
 pub(crate) use elements::{Elements, with_data_refs, with_values};
