@@ -73,7 +73,8 @@ export function loop(w: Evaluator, node: Call, isResult: boolean): Value | undef
     case "Fold": {
       const list = w.evaluate(input);
       // Nothing is known of the total, which may be built anew in each round.
-      const total = w.number({ code: w.variable(w.evaluate(argument).code), levels: Infinity }, "false");
+      const code = w.variable(w.evaluate(argument).code);
+      const total = w.number({ code, levels: Infinity, isShared: true }, "false");
       w.elements(list, (element) => w.emit(`${total.code}=${apply(w, node, [total, element]).code};`));
       return total;
     }

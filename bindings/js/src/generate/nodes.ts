@@ -79,7 +79,7 @@ export class Evaluator extends Reader {
 
   /** Gives the names from `slot` on their `values`. */
   bind(slot: number, ...values: Value[]): void {
-    for (const value of values) this.slots[slot++] = this.place({ ...value, isReleased: false });
+    for (const value of values) this.slots[slot++] = this.place({ ...value, isShared: true, isReleased: false });
   }
 
   #path([, slot, keys, absence, declared]: Path): Value {

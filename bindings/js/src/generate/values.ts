@@ -4,7 +4,7 @@ import { roomAfter } from "../bounds.js";
 import { nodesLeftAfter } from "../plain.js";
 import type { Style, Truth } from "./plan.js";
 import type { Reader } from "./reads.js";
-import { isInt, literal, merged, type Value } from "./writer.js";
+import { FAIL, isInt, literal, merged, type Value } from "./writer.js";
 
 export const NULL: Value = { code: "null", kind: "null" };
 export const bool = (code: string | boolean): Value => ({ code: `(${code})`, kind: "boolean" });
@@ -112,6 +112,8 @@ export function release(w: Reader, value: Value): Value {
   if (value.kind && value.kind in scalars) return { ...w.cases(value, scalars), isReleased: true };
   const result = w.first((give) => {
     w.when(`typeof ${value.code}==="object"&&${value.code}!==null`, () => {
+      // The module makes a copy for each place, so that to change one does not change another.
+      if (value.isShared && value.levels) return w.jump(FAIL);
       if (!w.settings.isPlain || value.levels) weigh(w, value);
       else w.require(`Array.isArray(${value.code})||Object.getPrototypeOf(${value.code})===Object.prototype`);
       w.note(value.code, "null", "true");

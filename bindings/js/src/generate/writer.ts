@@ -24,6 +24,8 @@ export interface Value {
   levels?: number;
   /** Whether it is itself such a list or map. */
   isBuilt?: boolean;
+  /** Whether one of those may have been reached by a name, and so may stand in several places. */
+  isShared?: boolean;
   /** Whether it is a part of the context. */
   isHosts?: boolean;
   /** Where the trail keeps it, if it is an element in a loop or a member of one. */
@@ -60,13 +62,14 @@ export function merged(code: string, values: Value[]): Value {
     code,
     isInt: values.some(({ isInt }) => isInt) ? "false" : undefined,
     levels: Math.max(0, ...values.map(({ levels = 0 }) => levels)),
+    isShared: values.some(({ isShared, levels }) => isShared && levels),
     isReleased: values.every(({ isReleased }) => isReleased),
   };
 }
 
 /** Describes an element of a list, or a value of a map. */
-export function partOf({ isInt, levels, isHosts }: Value, code: string): Value {
-  return { code, isHosts, isInt: isInt && "false", levels: levels && levels - 1 };
+export function partOf({ isInt, levels, isShared, isHosts }: Value, code: string): Value {
+  return { code, isShared, isHosts, isInt: isInt && "false", levels: levels && levels - 1 };
 }
 
 export function isInt(number: Value): string {
