@@ -9,6 +9,8 @@ import review from "../../examples/flow/review.yaml";
 import reviewScenario from "../../examples/flow/second-draft.scenario.yaml";
 import triage from "../../examples/flow/triage.yaml";
 import triageScenario from "../../examples/flow/urgent.scenario.yaml";
+import release from "../../examples/github/release.yml";
+import releaseScenario from "../../examples/github/skipped-release.scenario.yaml";
 import benchmark from "../../examples/lemonade/benchmark.json";
 import benchmarkScenario from "../../examples/lemonade/fast.scenario.yaml";
 import notes from "../../examples/lwir/release-notes.json";
@@ -23,7 +25,7 @@ interface Example extends Omit<State, "dialect"> {
 
 function workflow(name: string, source: string, scenario: string): Example {
   // The file that a scenario names means nothing here.
-  return { name, mode: "workflow", source: source.trimEnd(), data: scenario.replace(/^workflow:.*\n/, "").trimEnd() };
+  return { name, mode: "workflow", source: source.trimEnd(), data: scenario.replace(/^workflow:.*\n/m, "").trimEnd() };
 }
 
 const ticket = `inputs:
@@ -225,6 +227,7 @@ note: "Read {{ ctx.documents }} in {{ ctx.language or 'English' }}"`,
       data: pullRequest,
     },
     { name: "A job's name", mode: "text", source: "Node ${{ matrix.node }} on ${{ matrix.os }}", data: pullRequest },
+    workflow("Why was the release skipped?", release, releaseScenario),
   ],
 };
 

@@ -5,6 +5,11 @@ declare module "*.yaml" {
   export default text;
 }
 
+declare module "*.yml" {
+  const text: string;
+  export default text;
+}
+
 declare module "*.json" {
   const text: string;
   export default text;

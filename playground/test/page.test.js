@@ -153,6 +153,21 @@ inTab(
   ),
 );
 
+inTab(
+  "a pasted workflow of GitHub's is recognised, and the page says what it assumed or why nothing ran",
+  async (tab) => {
+    const steps = "[{id: tag, run: make}, {run: 'echo ${{ steps.tag.outputs.name }}'}]";
+    await tab.write("source", `on: push\njobs:\n  build: {runs-on: ubuntu-latest, steps: ${steps}}`);
+    await tab.shows("#dialect option:checked", "github");
+    await tab.write("data", "roots: {github: {event_name: push}}");
+    await tab.shows("#result .notes li", /tag.*name was read as empty/);
+    await tab.shows(".step.completed .name", "build");
+    await tab.write("data", "roots: {github: {event_name: issues}}");
+    await tab.shows("#result .badge", "skipped");
+    await tab.shows("#result p", /issues/);
+  },
+);
+
 inTab("completion and hover work by keyboard, and Enter after a whole name breaks the line", async (tab) => {
   await tab.choose({ mode: "Expression" });
   await tab.write("data", "user: {name: Ada, 'Full Name': Ada L}");

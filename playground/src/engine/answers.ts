@@ -12,7 +12,7 @@ const MOST_PROBLEMS = 200;
 export type Step = Omit<engine.StepReport, "params"> & { params: string };
 
 export interface Played extends Pick<engine.DryRun, "problems" | "differences"> {
-  run?: Pick<engine.Report, "status" | "error"> & { output: string; steps: Step[]; unlisted: number };
+  run?: Omit<engine.Report, "output" | "steps"> & { output: string; steps: Step[]; unlisted: number };
   drawing?: Drawing | "too large";
 }
 
@@ -34,8 +34,7 @@ function play({ dialect, source, data }: State, masks: boolean): Played {
     problems: { workflow: gravest(problems.workflow), scenario: gravest(problems.scenario) },
     differences: differences?.slice(0, MOST_PROBLEMS),
     run: report && {
-      status: report.status,
-      error: report.error,
+      ...report,
       output: texts!.output,
       steps: report.steps.slice(0, MOST_STEPS).map((step, index) => ({ ...step, params: texts!.params[index] })),
       unlisted: Math.max(0, report.steps.length - MOST_STEPS),

@@ -7,6 +7,8 @@ import type { Played, Step } from "../engine/answers.js";
 import { reasons } from "./explanation.js";
 import { failureView, heading, scrollable } from "./result.js";
 
+const MOST_NOTES = 20;
+
 /** A key at the start of a line of YAML. */
 const KEY = /(?<=^[ -]{0,40})([\w.-]+:)(?= |$)/m;
 
@@ -18,6 +20,10 @@ function yaml(className: string, text: string): HTMLElement {
 /** The message of a step that the scenario fails is the user's own text, and not a sentence of the engine's. */
 function cause({ code, message }: Fault): Child {
   return code === "failed" ? message : prose(message);
+}
+
+function described(fault: Fault): Child[] {
+  return [Boolean(fault.step) && html("code", "", `${fault.step}: `), cause(fault)];
 }
 
 export function unmet({ path, expected, actual, span }: Difference): Problem {
@@ -34,13 +40,27 @@ export function runView({ run, differences, problems }: Played): Child[] {
     const isSound = problems.workflow.every(({ severity }) => severity !== "error");
     return failureView(`None: the ${isSound ? "scenario" : "workflow"} has an error.`);
   }
-  const { status, error, output } = run;
   const verdict =
     differences && (differences.length ? badge("running", "not as expected") : badge("met", "as expected"));
-  const top = heading("Result", badge(status), verdict);
-  if (error) return [top, html("p", "body", Boolean(error.step) && html("code", "", `${error.step}: `), cause(error))];
-  if (status === "running") return [top, html("p", "body none", "None yet: the run waits for a step's result.")];
-  return [top, output ? yaml("body value", output) : html("p", "body none", "The run has no output.")];
+  const { assumed = [], warnings } = run;
+  const notes = [
+    ...warnings.slice(0, MOST_NOTES).map(described),
+    ...assumed
+      .slice(0, MOST_NOTES)
+      .map((path) => [html("code", "", path), " was read as empty, since nothing gave it."]),
+  ];
+  return [
+    heading("Result", badge(run.status), verdict),
+    ending(run),
+    notes.length > 0 && html("ul", "notes", ...notes.map((note) => html("li", "", ...note))),
+  ];
+}
+
+function ending({ status, reason, error, output }: NonNullable<Played["run"]>): HTMLElement {
+  if (error) return html("p", "body", ...described(error));
+  if (reason) return html("p", "body", prose(reason));
+  if (status === "running") return html("p", "body none", "None yet: the run waits for a step's result.");
+  return output ? yaml("body value", output) : html("p", "body none", "The run has no output.");
 }
 
 function step({ id, status, params, delay, reason, next, error, explanations = [] }: Step): HTMLElement {
