@@ -3,7 +3,6 @@
 import { asState, type State } from "./state.js";
 
 const PREFIX = "flowexpr-playground:";
-const MOST_DRAFTS = 50;
 
 export interface Draft {
   id: string;
@@ -44,7 +43,6 @@ export function deleteDraft(id: string): void {
 /** Saves `state` over `earlier`. If another tab has changed that draft since, this one gets a new id, and both survive. */
 export function saveDraft(state: State, earlier?: Draft): Draft {
   const isOurs = earlier !== undefined && readDraft(earlier.id)?.savedAt === earlier.savedAt;
-  if (!isOurs) for (const { id } of allDrafts().slice(MOST_DRAFTS - 1)) deleteDraft(id);
   const draft = { id: isOurs ? earlier.id : Math.random().toString(36).slice(2), savedAt: Date.now(), state };
   try {
     localStorage.setItem(PREFIX + draft.id, JSON.stringify({ savedAt: draft.savedAt, state }));

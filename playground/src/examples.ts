@@ -251,6 +251,10 @@ export function examplesOf(dialect: Dialect): (State & Example)[] {
   return (EXAMPLES[dialect] ?? []).map((example) => ({ dialect, ...example }));
 }
 
+export function isExampleData(dialect: Dialect, text: string): boolean {
+  return examplesOf(dialect).some(({ data }) => data === text);
+}
+
 /** The first example of a dialect in a mode, or else empty texts. */
 export function exampleFor(dialect: Dialect, mode: State["mode"]): State {
   return examplesOf(dialect).find((example) => example.mode === mode) ?? { dialect, mode, source: "", data: "" };

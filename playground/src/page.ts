@@ -8,7 +8,7 @@ import { deleteDraft, hasUnstoredDrafts } from "./drafts.js";
 import { dataPurpose, sourcePurpose } from "./editor/purposes.js";
 import { Editor } from "./editor/editor.js";
 import { commands } from "./engine/lane.js";
-import { exampleFor } from "./examples.js";
+import { exampleFor, isExampleData } from "./examples.js";
 import { toFragment } from "./link.js";
 import { Outcome } from "./outcome.js";
 import { changed, currentPlace, type Place, stay, visit } from "./place.js";
@@ -20,8 +20,8 @@ const PAUSE = 80;
 const CHARACTERS_TO_WAIT = 500;
 const KEPT = "Your own texts are kept: they are under Open, and Back returns to them.";
 
-const source = new Editor(byId("source"), (isPaste) => edited(isPaste && place.state.mode === "workflow"));
-const data = new Editor(byId("data"), () => edited(false));
+const source = new Editor(byId("source"), (isPaste) => (isPaste ? pasted() : edited()));
+const data = new Editor(byId("data"), edited);
 const outcome = new Outcome(source, data);
 let place: Place = { state: exampleFor("flow", "workflow") };
 let pendingRun: number | undefined;
@@ -36,13 +36,20 @@ function cancelPending(): void {
   clearTimeout(pendingSave);
 }
 
-function edited(mayBeAnotherFormat: boolean): void {
+function edited(): void {
   outcome.outdate();
   notify("");
   cancelPending();
   pendingRun = setTimeout(() => outcome.run(current()), PAUSE);
   pendingSave = setTimeout(() => keep(), PAUSE + (source.length + data.length) / CHARACTERS_TO_WAIT);
-  if (mayBeAnotherFormat) recognise();
+}
+
+function pasted(): void {
+  edited();
+  if (place.state.mode !== "workflow") return;
+  // An example's scenario would only be a list of errors beside another workflow.
+  if (isExampleData(place.state.dialect, data.text)) data.replace("");
+  recognise();
 }
 
 /** Saves `state` as the draft that is open, unless nothing has changed. */
@@ -92,20 +99,22 @@ function chooseLanguage(dialect: Dialect, wanted: State["mode"]): void {
   if (exampleAt(place)) return open({ state: exampleFor(dialect, mode) });
   const state = { ...current(), dialect, mode };
   if (place.id === undefined && state.source + state.data === "") return open({ state });
+  const isNewWorkflow = mode === "workflow" && place.state.mode !== mode;
   notify("");
   keep(state);
   refresh();
+  if (isNewWorkflow) recognise();
 }
 
 /** Chooses the dialect of a pasted workflow file by its content, as `flowexpr check` does. */
 async function recognise(): Promise<void> {
-  const pasted = source.text;
-  const dialect = await commands.ask("detect", pasted).catch(() => undefined);
+  const file = source.text;
+  const dialect = await commands.ask("detect", file).catch(() => undefined);
   // A variant, such as `flow-core`, reads the files of the dialect that it is named after.
   if (!dialect || `${place.state.dialect}-`.startsWith(`${dialect}-`)) return;
-  if (source.text !== pasted || place.state.mode !== "workflow") return;
+  if (source.text !== file || place.state.mode !== "workflow") return;
   chooseLanguage(dialect, "workflow");
-  notify(`This is a ${dialect} file, so the dialect is now ${dialect}. It may need a new scenario.`);
+  notify(`The dialect is now ${dialect}, to fit this file.`);
 }
 
 async function writeFirstScenario(): Promise<void> {

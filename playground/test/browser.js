@@ -12,7 +12,7 @@ import { deflateSync } from "node:zlib";
 
 import puppeteer from "puppeteer-core";
 
-import { Tab } from "./tab.js";
+import { PATIENCE, Tab } from "./tab.js";
 
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml" };
 const OPTIONS = {
@@ -44,7 +44,7 @@ function launch(name) {
   if (!launched.has(name)) {
     const script = fileURLToPath(new URL("../../scripts/browser", import.meta.url));
     const executablePath = execFileSync(script, [name], { encoding: "utf8" }).trim();
-    launched.set(name, puppeteer.launch({ ...OPTIONS[name], executablePath, timeout: 120_000 }));
+    launched.set(name, puppeteer.launch({ ...OPTIONS[name], executablePath, timeout: PATIENCE }));
   }
   return launched.get(name);
 }

@@ -29,6 +29,21 @@ test("to forget the engine is a clear error", () => {
   assert.throws(() => flowexpr({ mode: "condition" }), /the first argument needs `complete` and `hover`/);
 });
 
+inTab(
+  "an update of the editor does not lose a description that is on its way",
+  async (tab) => {
+    await tab.write("remote", "user.age");
+    await tab.read("#remote", ([{ view }]) => {
+      view.contentDOM.dispatchEvent(new globalThis.KeyboardEvent("keydown", { key: "i", ctrlKey: true }));
+      view.dispatch({});
+    });
+    await tab.shows(".cm-tooltip-hover pre", "int");
+    await tab.press("Home");
+    await tab.shows(".cm-tooltip-hover");
+  },
+  { path: ".work/field/index.html" },
+);
+
 for (const id of ["direct", "remote"]) {
   inTab(
     `a field with a ${id} engine completes, describes, colours, lints and fixes`,

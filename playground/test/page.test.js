@@ -222,6 +222,7 @@ inTab(
       Object.assign(globalThis.Worker.prototype, {
         postMessage(question) {
           if (question.given?.[0].source !== slow) postMessage.call(this, question);
+          else globalThis.wasAsked = true;
         },
         terminate() {
           globalThis.wasStopped = true;
@@ -232,6 +233,7 @@ inTab(
     await tab.shows("#data .cm-line [class^=ͼ]");
     const isWorking = () => tab.read("#working", ([sign]) => sign.checkVisibility({ visibilityProperty: true }));
     await tab.write("source", SLOW);
+    assert(await tab.until(() => tab.page.evaluate("globalThis.wasAsked"), Boolean));
     assert(await tab.until(isWorking, Boolean));
     await tab.write("source", "users[0]");
     await tab.type(".");

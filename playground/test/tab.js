@@ -7,6 +7,9 @@ import { setTimeout as pause } from "node:timers/promises";
 
 import axe from "axe-core";
 
+/** How long a test waits for anything before it fails, in milliseconds. Only a broken page takes this long. */
+export const PATIENCE = 120_000;
+
 function prepare() {
   globalThis.all = (selector) => {
     const [, outer, inner] = selector.match(/^(.*?) ?(\.cm-.*)$/) ?? [];
@@ -30,6 +33,7 @@ export class Tab {
     const page = (tab.page = await context.newPage());
     page.on("pageerror", (error) => tab.complaints.push(String(error)));
     page.on("console", (message) => message.type() === "error" && tab.complaints.push(message.text()));
+    page.setDefaultTimeout(PATIENCE);
     await page.setViewport(viewport);
     await page.evaluateOnNewDocument(prepare);
     await page.goto(address);
@@ -44,7 +48,7 @@ export class Tab {
 
   /** Waits until `read` gives what `fits`, and returns the last that it gave. The page may be replaced meanwhile. */
   async until(read, fits) {
-    for (const deadline = Date.now() + 30_000; ; await pause(25)) {
+    for (const deadline = Date.now() + PATIENCE; ; await pause(25)) {
       const found = await read().catch(() => undefined);
       if ((found !== undefined && fits(found)) || Date.now() > deadline) return found;
     }
@@ -101,7 +105,9 @@ export class Tab {
     return this.page.keyboard.type(text);
   }
 
+  /** An answer that is still to come would move or replace the element, so this waits for it first. */
   async click(selector) {
+    await this.settled();
     await (await this.page.evaluateHandle((selector) => all(selector)[0], selector)).click();
   }
 
@@ -117,10 +123,12 @@ export class Tab {
     await this.read(`#${editor} .cm-content`, paste, text);
   }
 
-  /** Waits for a list with just these completions. CodeMirror ignores Enter while its list is new or out of date. */
+  /** Waits for an up-to-date list with just these completions. CodeMirror ignores keys until its list is 75 ms old. */
   async offers(...labels) {
     await this.shows(".cm-tooltip-autocomplete:not(.cm-tooltip-autocomplete-disabled) .cm-completionLabel", ...labels);
-    await pause(100);
+    const now = () => this.page.evaluate("Date.now()");
+    const seen = await now();
+    await this.until(now, (time) => time > seen + 75);
   }
 
   /** Each rule of axe-core that the page breaks, with the elements that break it. */

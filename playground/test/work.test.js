@@ -71,6 +71,17 @@ inTab("two tabs that edit one draft both keep their work", async (tab) => {
   await tab.shows("[label='Your work'] option", "flow: mine > 4", "flow: mine > 6");
 });
 
+inTab("no draft is dropped to make room for another", async (tab) => {
+  await tab.page.evaluate(() => {
+    for (let n = 0; n < 200; n++) {
+      const state = { dialect: "flow", mode: "expr", source: `${n}`, data: "" };
+      localStorage.setItem(`flowexpr-playground:old${n}`, JSON.stringify({ savedAt: n, state }));
+    }
+  });
+  await typeOwn(tab);
+  await tab.shows("[label='Your work'] option", "flow: mine > 5", ...Array(200).fill(/^flow: \d+$/));
+});
+
 inTab("a draft is deleted only after asking", async (tab) => {
   await typeOwn(tab);
   for (const answer of ["dismiss", "accept"]) {
@@ -107,12 +118,19 @@ inTab("a pasted file of another format is recognised, and stays", async (tab) =>
   await tab.write("source", recipe);
   await tab.shows("#dialect option:checked", "lemonade");
   await tab.shows("#source .cm-line", recipe);
+  await tab.shows("#data .cm-placeholder", /^The inputs/);
 
   await tab.choose({ dialect: "flow-core" });
   await tab.write("data", "results: {nap: {output: 1}}");
   await tab.write("source", "flow: 1\nsteps: [{id: nap}]");
   await tab.shows("#result .badge", "completed");
   await tab.shows("#dialect option:checked", "flow-core");
+
+  await tab.choose({ mode: "Condition" });
+  await tab.write("source", recipe);
+  await tab.choose({ mode: "Workflow" });
+  await tab.shows("#dialect option:checked", "lemonade");
+  await tab.shows(".cm-line", recipe, "results: {nap: {output: 1}}");
 });
 
 inTab("a link restores everything, and editing it leaves the link a step back", async (tab) => {

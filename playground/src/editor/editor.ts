@@ -15,17 +15,18 @@ import { theme } from "./theme.js";
 import { wrapping } from "./wrapping.js";
 
 const FIRST_LISTED = 8;
-/** An edit that adds more characters than this at once is a paste, by whatever means it came. */
+/** No keystroke adds more characters than this. */
 const MOST_TYPED = 16;
 
 function wording({ message, help }: Problem): HTMLElement {
   return html("span", "wording", prose(message), ...help.map((line) => html("span", "help", prose(line))));
 }
 
-function isPaste({ changes }: ViewUpdate): boolean {
+/** Whether a whole text has taken the place of the last one, by whatever means it came. */
+function isPaste({ changes, state }: ViewUpdate): boolean {
   let added = 0;
   changes.iterChangedRanges((_from, _to, start, end) => (added += end - start));
-  return added > MOST_TYPED;
+  return added > MOST_TYPED && state.doc.length - added <= MOST_TYPED;
 }
 
 /** Left to itself, Chromium would keep the replaced text's colour in an inline style, against the page's policy. */

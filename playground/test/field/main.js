@@ -15,6 +15,7 @@ for (const [id, engine] of Object.entries(engines)) {
   const [parent, settings] = [document.getElementById(id), new Compartment()];
   const extension = flowexpr(engine, { mode: "condition", context: { user: { name: "Ada", age: 36 } } });
   const view = new EditorView({ parent, extensions: [keymap.of(defaultKeymap), settings.of(extension)] });
+  parent.view = view;
   parent.configure = (options) => view.dispatch({ effects: settings.reconfigure(flowexpr(engine, options)) });
 }
 document.body.ariaBusy = "false";
