@@ -23,6 +23,23 @@ fn most_bytes(profile: &Profile) -> usize {
     limit.saturating_mul(2).saturating_add(4)
 }
 
+/// Checks `text` as the host's format, or as the `chosen` dialect, or as its content says, or else as its folder says.
+pub fn check_text(
+    input: &Input,
+    text: &str,
+    chosen: Option<Dialect>,
+    host_format: Option<&HostFormat>,
+    profile: &Profile,
+) -> Detected {
+    let detected = check_as(text, chosen, host_format, profile);
+    match input {
+        Input::File(file) if detected.dialect.is_none() && repository::is_run_by_github(file) => {
+            check_as(text, Some(Dialect::Github), None, profile)
+        }
+        _ => detected,
+    }
+}
+
 /// A file that has been checked.
 pub struct CheckedFile {
     pub input: Input,
@@ -76,12 +93,11 @@ impl CheckedFile {
         profiles: &Profiles,
     ) -> Result<Option<Self>, Failure> {
         let (profile, format) = profiles.of(&input, None)?;
-        if format.is_none()
-            && matches!(&input, Input::File(file) if repository::is_passed_over(file))
-        {
-            return Ok(None);
-        }
-        if format.is_none() && input.format().is_none() && input != Input::Stdin {
+        let is_candidate = match &input {
+            Input::File(file) => input.format().is_some() && !repository::is_passed_over(file),
+            Input::Stdin => true,
+        };
+        if format.is_none() && !is_candidate {
             return Ok(None);
         }
         let (workflow, undecodable) = Self::read(input, None, profile, format)?;
@@ -132,7 +148,8 @@ impl CheckedFile {
             dialect: self.dialect,
             findings: self.findings,
             ..
-        } = check_as(
+        } = check_text(
+            &self.input,
             &self.text,
             self.chosen,
             self.host_format.as_ref(),

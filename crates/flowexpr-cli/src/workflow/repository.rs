@@ -1,30 +1,37 @@
-//! Supplies the files that a workflow names from its own repository, and from nowhere else.
+//! What a file's place in its repository says of it, and the supply of the other files there, and from nowhere else.
 
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 
-use flowexpr_workflow::{LocalFiles, Profile};
+use flowexpr_workflow::{Format, LocalFiles, Profile};
 
 /// Whether `folder` is the root of a repository. A copy without its history still has `.github`.
 pub fn is_root(folder: &Path) -> bool {
     folder.join(".github").is_dir() || folder.join(".git").exists()
 }
 
-/// Whether a search passes over `file`. Gitea's and Forgejo's workflows look like GitHub's but have other contexts, and
-/// nothing in `.github` may lead out of its repository.
+/// Whether GitHub takes `file` for a workflow, whatever it holds.
+pub fn is_run_by_github(file: &Path) -> bool {
+    Format::of_path(file) == Some(Format::Yaml) && lies_in(file, ".github/workflows")
+}
+
+/// Whether a search passes over `file`. The workflows of Gitea and Forgejo look like GitHub's but have other contexts, and
+/// a link in `.github` may not lead out of its repository.
 pub fn is_passed_over(file: &Path) -> bool {
-    let holder = |name: &str| file.ancestors().find(|it| it.ends_with(name))?.parent();
-    let leaves = |root: &Path| {
-        let real = |path: &Path| fs::canonicalize(Path::new(".").join(path)).ok();
-        real(file)
-            .zip(real(root))
-            .is_some_and(|(file, root)| !file.starts_with(root))
+    let leaves_repository = || {
+        let file = path::absolute(file).ok()?;
+        let root = file.ancestors().find(|it| it.ends_with(".github"))?.parent()?;
+        Some(!file.canonicalize().ok()?.starts_with(root.canonicalize().ok()?))
     };
-    holder(".gitea/workflows")
-        .or(holder(".forgejo/workflows"))
-        .is_some()
-        || file.is_symlink() && holder(".github").is_some_and(leaves)
+    lies_in(file, ".gitea/workflows")
+        || lies_in(file, ".forgejo/workflows")
+        || file.is_symlink() && leaves_repository() == Some(true)
+}
+
+/// Whether the path of the folder that holds `file` ends in `folder`.
+fn lies_in(file: &Path, folder: &str) -> bool {
+    path::absolute(file).is_ok_and(|file| file.parent().is_some_and(|it| it.ends_with(folder)))
 }
 
 /// The files below `root`, which must be a real path. Of each, no more is read than the limits of `profile` allow.

@@ -30,6 +30,18 @@ fn a_search_finds_workflows_and_composite_actions() {
 }
 
 #[test]
+fn a_file_that_github_would_run_is_checked_however_it_looks() {
+    let ended = Sandbox::new()
+        .file(".github/workflows/a.yml", "name: CI\non: push")
+        .file(".github/workflows/b.yml", "  name: CI\n on: push")
+        .file(".github/workflows/data/c.yml", "name: CI")
+        .file(".github/workflows/d.json", "{}")
+        .run(&["check"]);
+    let parts = ["must have `jobs`", "not valid YAML", "Checked 2 files"];
+    assert_prints(&ended, 1, &parts);
+}
+
+#[test]
 fn a_local_path_starts_at_the_root_of_the_files_own_repository() {
     for called in encodings(&CALLED.replace('\n', "\r\n")) {
         let sandbox = Sandbox::new()

@@ -237,3 +237,20 @@ async def test_githubs_files_are_checked_and_completed(editor: Editor, name: str
     await editor.apply((await editor.complete())["if"].text_edit)
     [fault] = await editor.type("gihtub.ref")
     assert editor.under(fault.range) == "gihtub"
+
+
+async def test_a_github_workflow_knows_the_files_of_its_repository(editor: Editor) -> None:
+    folder = editor.folder / ".github/workflows"
+    folder.mkdir(parents=True)
+    (folder / "build.yml").write_text("on: {workflow_call: {outputs: {file: {value: a}}}}")
+    jobs = "  a: {uses: ./.github/workflows/build.yml}\n  b:\n    uses: o/r/b.yml@v1\n    needs: a\n"
+    [fault] = await editor.open(f"on: push\njobs:\n{jobs}    if: needs.a.outputs.f‸", ".github/workflows/ci.yml")
+    assert (fault.code, editor.under(fault.range)) == ("undeclared", "f")
+    assert list(await editor.complete()) == ["file"]
+
+
+async def test_a_new_file_among_githubs_workflows_is_offered_their_keys(editor: Editor) -> None:
+    await editor.open("‸", ".github/workflows/new.yml")
+    offered = await editor.complete()
+    assert "jobs" in offered
+    assert "flow" not in offered

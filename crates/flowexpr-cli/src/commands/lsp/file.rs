@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use flowexpr::{Completion, Diagnostic, Dialect};
-use flowexpr_workflow::internals::{check_as, without_bom};
+use flowexpr_workflow::internals::without_bom;
 use flowexpr_workflow::{Detected, FileAssistant, Finding, Format, HostFormat, Profile};
 use gen_lsp_types::{TextDocumentContentChangeEvent as Change, TextDocumentItem, Uri};
 
@@ -14,7 +14,7 @@ use super::{edits, scenario};
 use crate::input::Input;
 use crate::report::Failure;
 use crate::uri;
-use crate::workflow::HostArgs;
+use crate::workflow::{HostArgs, check_text};
 
 /// What the answers about a file depend on, beside its own text and the disk.
 pub struct Surroundings<'s> {
@@ -152,7 +152,7 @@ impl File {
         };
         let Detected {
             dialect, findings, ..
-        } = check_as(self.lines.text(), chosen, format.as_ref(), profile);
+        } = check_text(&self.input, self.lines.text(), chosen, format.as_ref(), profile);
         match (dialect, self.kind) {
             (Some(dialect), _) => (FileKind::CheckedFile(dialect), findings),
             _ if findings

@@ -15,7 +15,7 @@ define_rules! {
     INVALID_MATRIX = error("invalid_matrix", "A matrix cannot be expanded.");
     INVALID_FILTER = error("invalid_filter", "A pattern is malformed, or a filter stands beside its `-ignore` form.");
     INVALID_CALL = error("invalid_call", "A call does not fit the local workflow that it names.");
-    ALWAYS_TRUE = warning("always-true", "Text around `${{ }}` makes a condition hold whatever the expression gives.");
+    ALWAYS_TRUE = warning("always-true", "Text around an expression makes a condition hold whatever the expression gives.");
     UNKNOWN_STEP = warning("unknown-step", "An expression reads a step that has not run by then, or does not exist.");
     NOT_NEEDED = warning("not-needed", "An expression reads a job that is not in its own job's `needs`.");
     UNDECLARED = warning("undeclared", "An expression reads an output, input, matrix key or variable that is not declared.");
