@@ -21,8 +21,16 @@ pub fn is_run_by_github(file: &Path) -> bool {
 pub fn is_passed_over(file: &Path) -> bool {
     let leaves_repository = || {
         let file = path::absolute(file).ok()?;
-        let root = file.ancestors().find(|it| it.ends_with(".github"))?.parent()?;
-        Some(!file.canonicalize().ok()?.starts_with(root.canonicalize().ok()?))
+        let root = file
+            .ancestors()
+            .find(|it| it.ends_with(".github"))?
+            .parent()?;
+        Some(
+            !file
+                .canonicalize()
+                .ok()?
+                .starts_with(root.canonicalize().ok()?),
+        )
     };
     lies_in(file, ".gitea/workflows")
         || lies_in(file, ".forgejo/workflows")

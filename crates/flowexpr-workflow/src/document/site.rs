@@ -55,7 +55,7 @@ impl<'d> Site<'d> {
 
     /// The value under `name`, if this is a map that has it.
     pub fn get(&self, name: &str) -> Option<Self> {
-        let (name, entry) = self.node.as_map()?.entries.get_key_value(name)?;
+        let (name, entry) = self.node.as_map()?.named(name)?;
         Some(self.child(entry.value(), Some(entry.key()), BorrowedSegment::Key(name)))
     }
 

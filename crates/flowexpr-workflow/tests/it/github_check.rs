@@ -169,6 +169,7 @@ fn jobs_and_their_needs() {
         ("a: {…, continue-on-error: '${{ true }} ', timeout-minutes: '1${{ 0 }}'}", "padded-value@a.continue-on-error type-fault@a.timeout-minutes"),
         ("a: {…, outputs: '${{ vars.a }}'}", "unavailable@a.outputs"),
         ("a: {…, needs: '${{ vars.a }}'}", "unavailable@a.needs"),
+        ("a: {…, env: {A: &s '${{ secrets.a }}'}, name: *s}", "unavailable@a.name"),
         ("a: {…, needs: a}", "needs_cycle@a.needs"),
         ("a: {…, needs: [d, B]}, b: {…, needs: a}, c: {…, needs: a}, d: {…}", "needs_cycle@a.needs[1] needs_cycle@b.needs"),
         ("a: {…, needs: [b, c], if: needs.c.result}, b: {…}", "unknown_need@a.needs[1]"),

@@ -198,3 +198,19 @@ fn files_read_alike_however_they_were_saved() {
         "line 2 is not valid UTF-8"
     );
 }
+
+#[test]
+fn a_map_of_any_size_finds_its_keys_and_their_repeats() {
+    for size in 1..40 {
+        let text: String = (0..size).map(|at| format!("k{at}: {at}\n")).collect();
+        let document = yaml(&text);
+        for at in 0..size {
+            let found = document.root().get(&format!("k{at}")).unwrap();
+            assert_eq!(found.to_data().unwrap().to_string(), at.to_string());
+            let again = format!("list:\n- a\n- {{{}k{at}: 0}}", text.replace('\n', ", "));
+            let error = read(&again, Options::new(Format::Yaml)).unwrap_err();
+            assert_eq!(error.path.to_string(), format!("list[1].k{at}"));
+        }
+        assert!(document.root().get("k").is_none());
+    }
+}

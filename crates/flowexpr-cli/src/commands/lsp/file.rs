@@ -152,7 +152,13 @@ impl File {
         };
         let Detected {
             dialect, findings, ..
-        } = check_text(&self.input, self.lines.text(), chosen, format.as_ref(), profile);
+        } = check_text(
+            &self.input,
+            self.lines.text(),
+            chosen,
+            format.as_ref(),
+            profile,
+        );
         match (dialect, self.kind) {
             (Some(dialect), _) => (FileKind::CheckedFile(dialect), findings),
             _ if findings

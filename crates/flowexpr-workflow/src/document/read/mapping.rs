@@ -12,7 +12,7 @@ use crate::document::tree::{Content, Entry, Foreign, Mapping, Node, Style};
 /// A map whose end is still to come.
 #[derive(Default)]
 pub(super) struct OpenMap {
-    entries: IndexMap<Arc<str>, Entry>,
+    entries: Mapping,
     /// For each entry that a merge key brought in, this says which merge key did, counted from 1.
     merged: IndexMap<Arc<str>, usize>,
     merge_keys: usize,
@@ -61,8 +61,7 @@ impl OpenMap {
         let overrides_merge = self.merged.swap_remove(&name).is_some();
         let repeated = self
             .entries
-            .insert(Arc::clone(&name), Entry { key, value: node })
-            .is_some();
+            .insert(Arc::clone(&name), Entry { key, value: node });
         if repeated && !overrides_merge && !options.last_key_wins {
             return Err(ReadError::repeated_key(&name, span));
         }
@@ -83,14 +82,15 @@ impl OpenMap {
                     source.span_in_parent(),
                 )
             })?;
-            for (name, entry) in &mapping.entries {
+            for (name, entry) in mapping.iter() {
                 let outranked = self
                     .merged
                     .get(name)
                     .is_some_and(|&merge_key| merge_key < self.merge_keys);
-                if outranked || !self.entries.contains_key(name) {
-                    self.entries.insert(Arc::clone(name), entry.clone());
-                    self.merged.insert(Arc::clone(name), self.merge_keys);
+                if outranked || self.entries.entry(name).is_none() {
+                    let name = Arc::<str>::from(name);
+                    self.entries.insert(Arc::clone(&name), entry.clone());
+                    self.merged.insert(name, self.merge_keys);
                 }
             }
         }
@@ -100,9 +100,7 @@ impl OpenMap {
     /// Gives the finished map. `written` is its text, which shows whether it was meant as `{{ … }}`.
     pub fn finish(self, written: &str) -> Content {
         match self.has_collection_key {
-            false => Content::Map(Arc::new(Mapping {
-                entries: self.entries,
-            })),
+            false => Content::Map(Arc::new(self.entries)),
             true if written.starts_with("{{") => Content::Foreign(Foreign::UnquotedInterpolation),
             true => Content::Foreign(Foreign::CollectionKey),
         }

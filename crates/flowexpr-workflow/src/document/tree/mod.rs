@@ -3,6 +3,7 @@
 //! An alias shares the lists and maps of its anchor, and the reader has already refused a document whose expansion is
 //! too large or too deep, so a walk may recurse through everything.
 
+mod mapping;
 mod offsets;
 mod to_data;
 
@@ -10,8 +11,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use flowexpr::{Data, KeyPath, Segment};
-use indexmap::IndexMap;
 
+pub use mapping::Mapping;
 pub use offsets::OffsetMap;
 
 /// A value, and where and how it was written.
@@ -159,24 +160,6 @@ impl Node {
             Segment::Index(index) => node.as_list()?.get(usize::try_from(*index).ok()?),
             Segment::Each => None,
         })
-    }
-}
-
-/// The entries of a map, in the order of the file. A key's name is its text, also where YAML reads it as a number.
-#[derive(Clone, Debug, Default)]
-pub struct Mapping {
-    pub(crate) entries: IndexMap<Arc<str>, Entry>,
-}
-
-impl Mapping {
-    /// The entry of this name.
-    pub fn entry(&self, name: &str) -> Option<&Entry> {
-        self.entries.get(name)
-    }
-
-    /// Each entry with its name.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &Entry)> {
-        self.entries.iter().map(|(name, entry)| (&**name, entry))
     }
 }
 

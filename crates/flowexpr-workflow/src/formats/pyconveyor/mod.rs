@@ -73,8 +73,11 @@ impl WorkflowFormat for PyconveyorFormat {
     }
 
     fn resembles(&self, text: &str) -> bool {
-        let starts_line =
-            |start: &str| text.split(['\n', '\r']).any(|line| line.starts_with(start));
+        // Every file is asked this, so it searches for the word and does not split the text.
+        let starts_line = |start: &str| {
+            let is_after = |line_break| text.contains(&format!("{line_break}{start}"));
+            text.starts_with(start) || is_after('\n') || is_after('\r')
+        };
         let marks = [
             " fn: ",
             " prompt_string: ",

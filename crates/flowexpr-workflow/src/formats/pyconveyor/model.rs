@@ -237,7 +237,7 @@ impl<'d> Pipeline<'d> {
 pub(super) fn is_empty(site: &Site<'_>) -> bool {
     match site.node.content() {
         Content::List(items) => items.is_empty(),
-        Content::Map(map) => map.entries.is_empty(),
+        Content::Map(map) => map.iter().next().is_none(),
         _ => site.is_null() || site.as_str() == Some(""),
     }
 }

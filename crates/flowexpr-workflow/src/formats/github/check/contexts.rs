@@ -12,6 +12,7 @@ const NAMES: [&str; 17] = [
 ];
 
 impl Contexts {
+    pub const COUNT: usize = NAMES.len();
     pub const NONE: Self = Self(0);
     /// What every expression of a workflow may read.
     pub const WORKFLOW: Self = Self::of(&["github", "inputs", "vars"]);

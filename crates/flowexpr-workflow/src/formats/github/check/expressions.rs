@@ -1,6 +1,9 @@
 //! Compiles a string with the contexts of its place, and reports its one error, or else what the lints find in it.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::ops::Range;
+use std::rc::Rc;
 
 use flowexpr::internals::github::{Node, UNAVAILABLE as UNAVAILABLE_CODE};
 use flowexpr::{Diagnostic, Error, Fix, Mode, Value};
@@ -71,10 +74,29 @@ pub(super) fn check_condition<'d>(
     }
 }
 
+/// The strings of a file that have been parsed, each with its latest tree. Workflows repeat many of theirs.
+#[derive(Default)]
+pub(super) struct Trees(RefCell<HashMap<Box<str>, Parsed>>);
+
+struct Parsed {
+    place: (Contexts, Mode),
+    tree: Rc<Node>,
+}
+
 /// Gives the tree of `text` as it would be read in `scope`.
-pub(super) fn parse(scope: Scope<'_>, mode: Mode, text: &str) -> Result<Node, Error> {
+pub(super) fn parse(scope: Scope<'_>, mode: Mode, text: &str) -> Result<Rc<Node>, Error> {
+    let (mut known, place) = (scope.file.trees.0.borrow_mut(), (scope.allowed, mode));
+    if let Some(parsed) = known.get(text).filter(|parsed| parsed.place == place) {
+        return Ok(Rc::clone(&parsed.tree));
+    }
     let program = scope.engine().compile(mode, Value::Str(text))?;
-    Ok(Node::of(&program))
+    let tree = Rc::new(Node::of(&program));
+    let parsed = Parsed {
+        place,
+        tree: Rc::clone(&tree),
+    };
+    known.insert(text.into(), parsed);
+    Ok(tree)
 }
 
 fn check<'d>(
@@ -82,7 +104,7 @@ fn check<'d>(
     scope: Scope<'_>,
     site: &Site<'d>,
     mode: Mode,
-) -> Option<Node> {
+) -> Option<Rc<Node>> {
     let takes_expressions = scope.allowed != Contexts::NONE;
     if diagnostics.is_for_editor() {
         if takes_expressions {

@@ -5,7 +5,9 @@ use std::rc::Rc;
 use flowexpr::Engine;
 
 use super::contexts::Contexts;
+use super::expressions::Trees;
 use super::names::Names;
+use super::schema::IN_JOB_CONDITION;
 use crate::document::Site;
 use crate::formats::github::model::{Action, InputType, Workflow};
 
@@ -51,8 +53,9 @@ impl<'s> Scope<'s> {
     /// An engine that refuses the contexts and functions that are not allowed here.
     pub fn engine(self) -> Engine {
         let mut place = flowexpr::internals::Scope::default();
+        place.names.reserve(Contexts::COUNT);
         place.names.extend(self.allowed.names());
-        if self.step.is_none() {
+        if self.allowed == IN_JOB_CONDITION {
             place.variadic = &["success", "failure"];
         }
         self.file.engine.clone().with_scope(place)
@@ -72,6 +75,7 @@ impl<'s> Scope<'s> {
 
 pub(super) struct FileScope {
     pub engine: Engine,
+    pub trees: Trees,
     pub is_action: bool,
     /// The inputs of all triggers. One has no type here if the triggers disagree on that.
     pub inputs: Names<Option<InputType>>,
@@ -104,6 +108,7 @@ impl FileScope {
             !workflow.triggers.is_empty() && workflow.trigger("workflow_call").is_none();
         Self {
             engine,
+            trees: Trees::default(),
             is_action: false,
             inputs,
             secrets,
@@ -120,6 +125,7 @@ impl FileScope {
         }
         Self {
             engine,
+            trees: Trees::default(),
             is_action: true,
             inputs,
             secrets: Names::new(),

@@ -20,9 +20,8 @@ pub fn expanded<'e>(node: &Node, value_of: &impl Fn(&str) -> Option<&'e Data>) -
         }
         Content::Map(mapping) => {
             let mut mapping = mapping.clone();
-            let entries = Arc::make_mut(&mut mapping).entries.values_mut();
-            for entry in entries {
-                entry.value = expanded(&entry.value, value_of);
+            for value in Arc::make_mut(&mut mapping).values_mut() {
+                *value = expanded(value, value_of);
             }
             Content::Map(mapping)
         }
