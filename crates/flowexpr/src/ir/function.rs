@@ -132,7 +132,7 @@ pub(crate) enum Intrinsic {
     LooseEquality(Relation),
     /// As `Affix`, but it ignores ASCII case if its argument is ASCII. Null counts as the empty string.
     LooseAffix(Affix),
-    /// It says whether its input holds its argument. In a list it pays one for each element that it tries, by
+    /// It says whether its input holds its argument. In a list it pays up to 5 for each element that it tries, by
     /// `LooseEquality`. In a string it seeks an ASCII argument in any case, and pays for the bytes of both together.
     LooseContains,
     /// It says whether its input is `word` in any ASCII case, or gives `if_null` for null. For a string that starts with a

@@ -9,6 +9,7 @@ use crate::error::Error;
 use crate::ir::{Affix, Function, Intrinsic, Link};
 use crate::runtime::{Evaluated, Machine, Stop};
 use crate::value::case::{fold, fold_char};
+use crate::value::equality::SHORT_TEXT;
 use crate::value::meter::Meter;
 use crate::value::print::Printer;
 use crate::value::{List, Value, with_values};
@@ -77,7 +78,11 @@ fn contains<'a>(m: &mut Machine<'a>, within: Value<'a>, link: &'a Link) -> Resul
 }
 
 fn has_element(list: List<'_>, item: Value<'_>, meter: &mut Meter<'_>) -> Result<bool, Error> {
-    let price = 1 + identity::surcharge(Value::List(list));
+    // One comparison of short strings is free, but many are not.
+    let for_text = item
+        .as_str()
+        .map_or(0, |text| text.len().min(SHORT_TEXT) / 64);
+    let price = 1 + for_text + identity::surcharge(Value::List(list));
     with_values!(list, |elements| for element in elements {
         meter.charge_items(price)?;
         if equal(element, item, meter)? {
