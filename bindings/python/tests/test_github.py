@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import pytest
-
 import flowexpr
+import pytest
 
 CALLER = """
 on: {push: {paths: [src/**]}}

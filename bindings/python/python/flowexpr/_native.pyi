@@ -1,13 +1,12 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
-from typing import TypeAlias, Any, Literal, final
+from typing import Any, Literal, TypeAlias, final
 
 from ._errors import Error
 from ._functions import Functions
 from ._records import Default, Diagnostic, Dialect, Explanation, Limits, Mode, Outcome, Type
 from ._scenarios import Options
-from ._workflow import Files
-from ._workflow import Task
+from ._workflow import Files, Task
 
 __all__ = [
     "VERSION",
@@ -87,6 +86,7 @@ def algal_evaluate(request: object, default: Default | None) -> Any: ...
 def algal_check(request: object, default: Default | None) -> Any: ...
 def algal_digest(program: object, *, default: Default | None = None) -> str: ...
 def lwir_hash(value: object) -> str: ...
+
 _Host: TypeAlias = tuple[tuple[str, bytes] | None, Files]
 
 def check(file: bytes, dialect: Dialect | None, host: _Host) -> list[dict[str, Any]]: ...

@@ -26,7 +26,9 @@ def _profile(host: Host) -> tuple[str, bytes] | None:
     return None if host is None else (os.fspath(host), Path(host).read_bytes())
 
 
-def check(text: str | bytes, dialect: Dialect | None = None, host: Host = None, *, files: Files = None) -> list[Finding]:
+def check(
+    text: str | bytes, dialect: Dialect | None = None, host: Host = None, *, files: Files = None
+) -> list[Finding]:
     """The findings in the content of a workflow file. A bad file raises nothing.
 
     Without a `dialect`, the content decides. `host` is the path of a host profile, such as `flowexpr.toml`.
