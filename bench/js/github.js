@@ -41,7 +41,11 @@ const words = process.argv.slice(2);
 for (const [name, source] of Object.entries(guards)) {
   if (!words.every((word) => `${table} ${name}`.toLowerCase().includes(word.toLowerCase()))) continue;
   const [program, prepared] = [compile(source, { dialect: "github", mode: "condition" }), new Context(context)];
-  const ways = { ours: () => program.eval(context), theirs: peer(source), "on a Context": () => program.eval(prepared) };
+  const ways = {
+    ours: () => program.eval(context),
+    theirs: peer(source),
+    "on a Context": () => program.eval(prepared),
+  };
   for (const [way, evaluate] of Object.entries(ways)) assert.equal(evaluate(), true, way);
   const { ours, theirs, ...references } = nanoseconds(ways, 3000);
   console.log(JSON.stringify({ table, name, ours, peers: { "@actions/expressions": theirs }, target: 3, references }));
