@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use flowexpr::{Data, Dialect, Secrets};
 use flowexpr_testkit::runs::assert_order_is_irrelevant;
+use flowexpr_workflow::internals::without_bom;
 use flowexpr_workflow::{
     Coverage, Document, Finding, Format, LocalFiles, Options, Profile, Scenario, Start, Subject,
     Task, Workflow, apply_fixes, check, check_detected, check_host_file, to_yaml,
@@ -107,8 +108,8 @@ fn subjects(text: &str, dialect: Dialect, local: &str) -> Vec<Subject> {
         .collect()
 }
 
-fn play(subject: &Subject, scenario: &str) {
-    let scenario = Scenario::parse(scenario, Format::Yaml);
+fn play(subject: &Subject, text: &str) {
+    let scenario = Scenario::parse(text, Format::Yaml);
     match scenario.and_then(|scenario| {
         black_box(subject.test(&scenario, &Secrets::default())?);
         subject.play(&scenario, &Secrets::default(), true)
@@ -126,7 +127,12 @@ fn play(subject: &Subject, scenario: &str) {
             Coverage::of(subject).add(&report);
             black_box((report.to_json(), subject.to_mermaid(&report)));
         }
-        Err(misfit) => assert_presentable(&misfit.diagnostic),
+        Err(misfit) => {
+            // A misfit does not hold its scenario, which may have secrets, but its place and its fix lie there.
+            let mut placed = *misfit.diagnostic;
+            (placed.source, placed.span) = (without_bom(text).into(), misfit.span);
+            assert_presentable(&placed);
+        }
     }
 }
 
