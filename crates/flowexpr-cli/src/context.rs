@@ -175,6 +175,12 @@ impl Assignments {
             .iter()
             .try_for_each(|assignment| assignment.apply(context))
     }
+
+    /// The path and the text of each `--set`.
+    pub fn texts(&self) -> impl Iterator<Item = (&str, &str)> {
+        let texts = self.0.iter().filter(|it| it.option == SET);
+        texts.filter_map(|it| it.argument.split_once('='))
+    }
 }
 
 impl Args for Assignments {

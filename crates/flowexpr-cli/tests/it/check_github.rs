@@ -36,8 +36,16 @@ fn a_file_that_github_would_run_is_checked_however_it_looks() {
         .file(".github/workflows/b.yml", "  name: CI\n on: push")
         .file(".github/workflows/data/c.yml", "name: CI")
         .file(".github/workflows/d.json", "{}")
+        .file(".github/workflows/e.yml", "# on: push")
+        .file(".github/workflows/f.yml", "workflow: a.yml")
         .run(&["check"]);
-    let parts = ["must have `jobs`", "not valid YAML", "Checked 2 files"];
+    let parts = [
+        "must have `jobs`",
+        "not valid YAML",
+        "the file is empty",
+        "this is a scenario",
+        "Checked 4 files",
+    ];
     assert_prints(&ended, 1, &parts);
 }
 

@@ -137,6 +137,14 @@ fn each_mistake_says_what_to_do() {
             "must be a branch",
         ),
         ("--event workflow_dispatch", 2, "`--set inputs.level=…`"),
+        ("--event pull-request", 2, "did you mean `pull_request`?"),
+        ("--changed /src/a.rs", 2, "from the repository's root"),
+        ("--set github.event.forced=false", 0, "use --set-json"),
+        (
+            "--init -s .github/workflows/a.scenario.yaml",
+            0,
+            "keep scenarios in another folder",
+        ),
         ("--fail diff", 2, "did you mean `plan.diff`?"),
         ("--fail test.unit", 0, "`test.unit` did not run"),
         (
@@ -177,14 +185,56 @@ fn each_mistake_says_what_to_do() {
 }
 
 #[test]
+fn the_options_mean_what_they_would_on_github() {
+    let sandbox = repository();
+    let cases: [(&[&str], &str); 6] = [
+        (&["--set", "inputs.level=low"], "Event: `workflow_dispatch`"),
+        (&["--event", "release"], "on the tag `v1.0.0`"),
+        (&["--event", "release", "--ref", "v2"], "on the tag `v2`"),
+        (&["--ref", "v2"], "a tag starts with `refs/tags/`"),
+        (&["--event", "pull_request", "--changed"], "no file has"),
+        (&["--changed", "a\nb\n"], "changing `a`, `b`."),
+    ];
+    for (options, part) in cases {
+        let command = [&["dry-run", ".github/workflows/ci.yml"], options].concat();
+        let shown = sandbox.run(&command).fine();
+        assert!(shown.contains(part), "{options:?}: {shown}");
+    }
+    let misspelt = sandbox.run(&["dry-run", ".github", "--event", "psuh"]);
+    assert_eq!(misspelt.ends(2, &[]).err.matches("`push`?").count(), 1);
+}
+
+#[test]
+fn a_secret_hides_the_keys_made_of_it_but_not_the_condition() {
+    let workflow = "
+on: push
+env: {OPEN: plain, HAS: '${{ secrets.ALL }}'}
+jobs:
+  a:
+    runs-on: linux
+    steps:
+      - {uses: a/b@v1, with: '${{ fromJSON(secrets.ALL) }}', env: '${{ fromJSON(secrets.ALL) }}'}
+      - {if: '!env.HAS && env.OPEN', run: x}
+";
+    let sandbox = repository().file(".github/workflows/ci.yml", workflow);
+    for layout in ["--params --explain", "--format json"] {
+        let options = format!(r#"--set secrets.ALL={{"canary":"canary2"}} {layout}"#);
+        let shown = dry_run(&sandbox, &options).fine();
+        let reason = "`!env.HAS && env.OPEN` is false: `env.HAS` is secret";
+        assert!(shown.contains(reason) && shown.contains("plain"), "{shown}");
+        assert!(!shown.contains("canary"), "{shown}");
+    }
+}
+
+#[test]
 fn a_failing_test_says_why_its_run_did_not_start() {
     let scenario = "workflow: .github/workflows/ci.yml
-roots: {github: {event_name: push, ref: refs/heads/v1}}
+roots: {github: {event_name: push, ref: refs/heads/other}}
 expect: {steps: {plan: {status: completed}}}";
     let tested = repository()
         .file("a.scenario.yaml", scenario)
         .run(&["test"]);
-    let reason = "The run was skipped because the branch `v1` matches nothing in `branches`.";
+    let reason = "The run was skipped because the branch `other` matches nothing in `branches`.";
     assert!(
         tested.status == 1 && tested.out.contains(reason),
         "{tested:?}"

@@ -59,7 +59,7 @@ pub fn run(
     let (mut starts, mut status) = (Vec::new(), Status::Fine);
     for outcome in found {
         match outcome {
-            Ok(start) => starts.push(start),
+            Ok(start) => starts.push(start?),
             Err(failure) => status = status.max(failure.report()),
         }
     }
@@ -74,12 +74,13 @@ pub fn run(
     report::print(text.as_bytes()).map(|()| status)
 }
 
-/// Tries the event on a file. It gives `None` for one that no event starts, such as an action.
+/// Tries the event on a file. It gives `None` for one that no event starts, such as an action. The inner failure
+/// is one of the options, which every other file would repeat.
 fn start(
     mut file: CheckedFile,
     what_if: &WhatIf,
     secrets: &Secrets,
-) -> Result<Option<Start>, Failure> {
+) -> Result<Option<Result<Start, Failure>>, Failure> {
     let Some(dialect) = file.dialect.filter(|_| file.host_format.is_none()) else {
         return Ok(None);
     };
@@ -92,18 +93,20 @@ fn start(
         }
         _ => return Ok(None),
     };
-    let scenario = subject.scenario_for(what_if);
-    let scenario = scenario.map_err(|diagnostic| Failure::unreadable(&diagnostic, None))?;
+    let scenario = match subject.scenario_for(what_if) {
+        Ok(scenario) => scenario,
+        Err(diagnostic) => return Ok(Some(Err(Failure::unreadable(&diagnostic, None)))),
+    };
     let run = subject.play(&scenario, secrets, false).map_err(|misfit| {
         let diagnostic = what_if::explained(&misfit);
         [vec![diagnostic.message], diagnostic.help]
             .concat()
             .join("; ")
     });
-    Ok(Some(Start {
+    Ok(Some(Ok(Start {
         file: file.input,
         run: run.map(|run| run.report),
-    }))
+    })))
 }
 
 impl Start {

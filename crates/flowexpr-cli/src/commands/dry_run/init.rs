@@ -4,10 +4,12 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 
+use flowexpr::{Diagnostic, Severity};
 use flowexpr_workflow::{Format, Subject, WhatIf, to_json, to_yaml};
 
 use crate::input::Input;
 use crate::report::{self, Failure, Status};
+use crate::workflow::repository;
 
 /// Writes a skeleton scenario to standard output, or to `target` if that does not exist yet.
 pub fn write(
@@ -39,6 +41,13 @@ pub fn write(
     File::create_new(path)
         .and_then(|mut file| file.write_all(text.as_bytes()))
         .map_err(cannot_write)?;
+    if repository::is_run_by_github(path) {
+        let message = format!(
+            "GitHub will take {target} for a workflow, so keep scenarios in another folder"
+        );
+        let warning = Diagnostic::new(Severity::Warning, "usage", message);
+        report::warn(&[warning], None, Clone::clone);
+    }
     Ok(Status::Fine)
 }
 

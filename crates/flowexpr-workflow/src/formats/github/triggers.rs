@@ -9,6 +9,16 @@ use super::pattern::Pattern;
 use super::values::text_at;
 use crate::runtime::{Budget, Fault};
 
+/// The events that are known today. GitHub may add others.
+#[rustfmt::skip]
+pub(super) const EVENT_NAMES: &[&str] = &[
+    "push", "pull_request", "pull_request_target", "workflow_dispatch", "workflow_call", "workflow_run", "schedule",
+    "merge_group", "release", "repository_dispatch", "branch_protection_rule", "check_run", "check_suite", "create",
+    "delete", "deployment", "deployment_status", "discussion", "discussion_comment", "fork", "gollum", "image_version",
+    "issue_comment", "issues", "label", "milestone", "page_build", "project", "project_card", "project_column", "public",
+    "pull_request_review", "pull_request_review_comment", "registry_package", "status", "watch",
+];
+
 /// A push starts nothing if the message of its last commit holds one of these.
 const SKIP_MARKS: [&str; 5] = [
     "[skip ci]",
@@ -195,23 +205,25 @@ impl Trigger {
             "" => format!("`github.{path}`, which is not given,"),
             _ => format!("the {kind} {}", quote(&name)),
         };
-        Ok(match (own, other) {
+        let refusal = match (own, other) {
             (Some(filter), _) => filter
                 .refusal(&name, budget)?
                 .map(|why| format!("{subject} {why}")),
-            (None, Some(other)) => {
-                let (name, key) = (quote(&name), other.key);
-                let hint = if event.is_tag() {
-                    ""
-                } else {
-                    " (the ref of a tag starts with `refs/tags/`)"
-                };
-                Some(format!(
-                    "{name} is a {kind}, and `push` has only `{key}`{hint}"
-                ))
-            }
+            (None, Some(Filter { key, .. })) => Some(format!(
+                "{} is a {kind}, and `push` has only `{key}`",
+                quote(&name)
+            )),
             (None, None) => None,
-        })
+        };
+        let may_be_meant_as_tag = match other.as_ref().filter(|_| !event.is_tag()) {
+            Some(_) if own.is_none() => true,
+            Some(tags) => !tags.ignores && tags.refusal(&name, budget)?.is_none(),
+            None => false,
+        };
+        Ok(refusal.map(|refusal| match may_be_meant_as_tag {
+            true => refusal + " (the ref of a tag starts with `refs/tags/`)",
+            false => refusal,
+        }))
     }
 
     /// Its filter of paths, if that applies to `event`.

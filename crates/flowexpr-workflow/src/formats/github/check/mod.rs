@@ -20,7 +20,7 @@ mod shape;
 mod steps;
 mod triggers;
 
-use flowexpr::{Dialect, Engine};
+use flowexpr::{Data, Dialect, Engine};
 
 use self::calls::LocalCalls;
 use self::scope::{FileScope, Scope};
@@ -33,6 +33,9 @@ use crate::lint::{Diagnostics, slips};
 /// Checks a file, and returns its model.
 pub(super) fn check_file<'d>(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) -> File<'d> {
     let file = File::read(top);
+    if !diagnostics.is_for_editor() && refuse_stray_file(diagnostics, top) {
+        return file;
+    }
     match &file {
         File::Workflow(workflow) => check_workflow(diagnostics, workflow),
         File::Action(action) => check_action(diagnostics, action),
@@ -42,6 +45,21 @@ pub(super) fn check_file<'d>(diagnostics: &mut Diagnostics<'d>, top: &Site<'d>) 
         diagnostics.offer_keys(top, keys.known.iter().copied());
     }
     file
+}
+
+/// Reports a file that is empty or a scenario, and returns whether it is one.
+fn refuse_stray_file(diagnostics: &mut Diagnostics<'_>, top: &Site<'_>) -> bool {
+    let message = if top.node.as_scalar() == Some(&Data::Null) {
+        "the file is empty, and a workflow must have `on` and `jobs`"
+    } else if top.has("workflow") && !top.has("on") && !top.has("jobs") {
+        "this is a scenario, and a workflow must have `on` and `jobs`"
+    } else {
+        return false;
+    };
+    diagnostics.report(&STRUCTURE, top, message).help([
+        "GitHub takes every YAML file in `.github/workflows` for a workflow, so keep others elsewhere",
+    ]);
+    true
 }
 
 fn check_workflow<'d>(diagnostics: &mut Diagnostics<'d>, workflow: &Workflow<'d>) {

@@ -6,6 +6,7 @@ use super::contexts::Contexts;
 use super::shape::Shape::{
     self, Allowing, Any, Boolean, Condition, Either, Ignored, List, Map, Name, Null, Number, Text,
 };
+use crate::formats::github::triggers::EVENT_NAMES;
 use crate::lint::slips::{CONDITION_WORDS, Keys};
 
 /// Makes a record of keys and shapes. After a `;` may come what other systems call some of the keys.
@@ -38,14 +39,7 @@ pub(super) const WORKFLOW: Shape = record! {
     "jobs": Map(&Ignored),
 };
 
-#[rustfmt::skip]
-pub(super) const EVENTS: Keys = Keys::of(&[
-    "push", "pull_request", "pull_request_target", "workflow_dispatch", "workflow_call", "workflow_run", "schedule",
-    "merge_group", "release", "repository_dispatch", "branch_protection_rule", "check_run", "check_suite", "create",
-    "delete", "deployment", "deployment_status", "discussion", "discussion_comment", "fork", "gollum", "image_version",
-    "issue_comment", "issues", "label", "milestone", "page_build", "project", "project_card", "project_column", "public",
-    "pull_request_review", "pull_request_review_comment", "registry_package", "status", "watch",
-]);
+pub(super) const EVENTS: Keys = Keys::of(EVENT_NAMES);
 
 const FILTERS: Shape = record! {
     "types": OPTIONAL_NAMES,

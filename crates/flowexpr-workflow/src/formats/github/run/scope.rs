@@ -28,6 +28,8 @@ pub(super) struct Traced {
     pub resolved: Resolved,
     /// This completes the sentence "give … a value".
     pub origin: Option<Arc<str>>,
+    /// Whether its key in a map was computed from a secret.
+    has_secret_key: bool,
 }
 
 /// The members of a map such as `env`. One that is null is left out of the context, and only keeps its origin.
@@ -38,6 +40,7 @@ impl From<Resolved> for Traced {
         Self {
             resolved,
             origin: None,
+            has_secret_key: false,
         }
     }
 }
@@ -63,6 +66,7 @@ impl Traced {
                 false => Resolved::plain(value),
             },
             origin: self.origin.clone(),
+            has_secret_key: false,
         }
     }
 }
@@ -76,9 +80,15 @@ pub(super) fn texts_of(map: &Data) -> Members {
 /// The members as one map.
 pub(super) fn to_map(members: &Members) -> Resolved {
     let present = || members.iter().filter(|(_, it)| *it.value() != Data::Null);
-    Resolved::built(members.values().map(|it| &it.resolved), |form| {
+    let mut map = Resolved::built(members.values().map(|it| &it.resolved), |form| {
         Data::map(present().map(|(key, it)| (key, form(&it.resolved).clone())))
-    })
+    });
+    if members.values().any(|it| it.has_secret_key) {
+        let public = present().filter(|(_, it)| !it.has_secret_key);
+        let public = public.map(|(key, it)| (key.as_str(), it.resolved.shown.clone()));
+        map.shown = Data::map(public.chain([(Secrets::MASK, Secrets::MASK.into())]));
+    }
+    map
 }
 
 /// The word by which expressions know a status.
@@ -192,7 +202,10 @@ impl<'p> Scope<'p> {
         let summary = (entry.recorder).summarize(&condition.expression.field, &self.context);
         let whole = format!("`{}` is {holds}", condition.excerpt);
         match summary.as_ref().and_then(|it| it.split_once(" because ")) {
-            Some((_, operands)) if condition.is_one_test => format!("{whole}: {operands}"),
+            // That a part is secret is no reason by itself.
+            Some((verdict, operands)) if condition.is_one_test || verdict == Secrets::MASK => {
+                format!("{whole}: {operands}")
+            }
             Some((_, parts)) => parts.to_owned(),
             None => whole,
         }
@@ -231,14 +244,18 @@ impl<'p> Scope<'p> {
         if !matches!(whole.value(), Data::Map(_)) {
             return Err(self.refuse(setting, "type", "this must give an object"));
         }
-        let member = |(key, value): (&str, &Data)| match keeps_types {
-            true => Ok((key.to_owned(), whole.with_value(value.clone()))),
-            false if is_container(value) => Err(self.refuse(
-                setting,
-                "type",
-                "a member of this must be text, not an array or an object",
-            )),
-            false => Ok((key.to_owned(), whole.with_value(to_text(value)))),
+        let member = |(key, value): (&str, &Data)| {
+            let mut member = match keeps_types {
+                true => whole.with_value(value.clone()),
+                false if is_container(value) => {
+                    let message = "a member of this must be text, not an array or an object";
+                    return Err(self.refuse(setting, "type", message));
+                }
+                false => whole.with_value(to_text(value)),
+            };
+            member.has_secret_key =
+                whole.resolved.is_secret && whole.resolved.shown.get(key).is_none();
+            Ok((key.to_owned(), member))
         };
         entries(whole.value()).map(member).collect()
     }

@@ -1,18 +1,19 @@
 //! Makes the start of a scenario from a few facts about an event, and chooses what they leave open.
 
-use flowexpr::internals::suggest::quote;
+use flowexpr::internals::suggest::{Hint, quote};
 use flowexpr::{Context, Data, Error, ErrorKind, Limits};
 
 use super::GithubPlan;
 use super::definition::Workflow;
 use super::event::with_defaults;
 use crate::document::entries;
-use crate::formats::github::triggers::{Event, Trigger, is_pull_request};
+use crate::formats::github::triggers::{EVENT_NAMES, Event, Trigger, is_pull_request};
 use crate::formats::github::values::{member, text_at};
 use crate::runtime::script::{Address, Simulator};
 use crate::runtime::{Budget, WhatIf};
 
 const USUAL_BRANCH: &str = "main";
+const USUAL_TAG: &str = "v1.0.0";
 
 impl Simulator for GithubPlan {
     fn address(&self, id: &str) -> Result<Address, Option<String>> {
@@ -25,8 +26,12 @@ impl Simulator for GithubPlan {
         let given = Some(opening.text_at(&["event_name"])).filter(|name| !name.is_empty());
         let given = what_if.event.clone().or(given);
         let is_open = given.is_none();
-        let event = given.unwrap_or_else(|| usual_event(workflow).to_owned());
+        let has_inputs = what_if.values.as_data().get("inputs").is_some();
+        let event = given.unwrap_or_else(|| usual_event(workflow, has_inputs).to_owned());
         let trigger = workflow.triggers.iter().find(|it| it.event == event);
+        if trigger.is_none() {
+            refuse_slip(&event)?;
+        }
         opening.set(&["event_name"], &event)?;
 
         let chosen = || Opening::passing_ref(trigger?);
@@ -34,7 +39,10 @@ impl Simulator for GithubPlan {
             .git_ref
             .clone()
             .or_else(|| chosen().filter(|_| is_open));
-        opening.set_ref(&event, git_ref.as_deref().unwrap_or(USUAL_BRANCH))?;
+        match (&*event, git_ref.as_deref()) {
+            ("release", tag) => opening.set_release(tag.unwrap_or(USUAL_TAG))?,
+            (_, git_ref) => opening.set_ref(&event, git_ref.unwrap_or(USUAL_BRANCH))?,
+        }
         if let Some(trigger) = trigger {
             opening.choose_activity(trigger, is_open)?;
         }
@@ -52,7 +60,7 @@ impl Simulator for GithubPlan {
 }
 
 /// The event to try when none is named.
-fn usual_event(workflow: &Workflow) -> &str {
+fn usual_event(workflow: &Workflow, has_inputs: bool) -> &str {
     let events = workflow.triggers.iter().map(|trigger| &*trigger.event);
     let rank = |event: &&str| match *event {
         "push" => 0,
@@ -60,7 +68,20 @@ fn usual_event(workflow: &Workflow) -> &str {
         "workflow_call" => 3,
         _ => 2,
     };
-    events.min_by_key(rank).unwrap_or("push")
+    let refuses_inputs = |event: &str| has_inputs && workflow.inputs_of(event).is_empty();
+    let best = events.min_by_key(|event| (refuses_inputs(event), rank(event)));
+    best.unwrap_or("push")
+}
+
+/// Refuses a misspelt event, which would start nothing and so pass for an answer.
+fn refuse_slip(event: &str) -> Result<(), Error> {
+    match Hint::nearest(event, EVENT_NAMES.iter().copied()) {
+        Some(hint) if !EVENT_NAMES.contains(&event) => {
+            let message = format!("there is no event {}; {}", quote(event), hint.text);
+            Err(Error::new(ErrorKind::UnknownName, message))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// The `roots`, `inputs` and `changed` of a scenario.
@@ -125,6 +146,20 @@ impl Opening {
         }
     }
 
+    /// The ref of a release is its tag, so a bare name is no branch here.
+    fn set_release(&mut self, tag: &str) -> Result<(), Error> {
+        let given = self.text_at(&["event", "release", "tag_name"]);
+        let tag = if given.is_empty() { tag } else { &given };
+        match tag.starts_with("refs/") {
+            true => self.fill(&["ref"], tag)?,
+            false => self.fill(&["ref"], &format!("refs/tags/{tag}"))?,
+        }
+        match self.text_at(&["ref"]).strip_prefix("refs/tags/") {
+            Some(name) => self.fill(&["event", "release", "tag_name"], name),
+            None => Ok(()),
+        }
+    }
+
     /// Takes the first of `types` and of `workflows`. A pull request has an action of its own, unless the event `is_open`.
     fn choose_activity(&mut self, trigger: &Trigger, is_open: bool) -> Result<(), Error> {
         if let Some(action) = trigger.types.iter().flatten().next()
@@ -164,7 +199,7 @@ impl Opening {
         let budget = &mut Budget::new(Limits::default());
         match (&trigger.branches, &trigger.tags) {
             (Some(branches), _) => branches.example(USUAL_BRANCH, budget),
-            (None, Some(tags)) => Some(format!("refs/tags/{}", tags.example("v1.0.0", budget)?)),
+            (None, Some(tags)) => Some(format!("refs/tags/{}", tags.example(USUAL_TAG, budget)?)),
             (None, None) => None,
         }
     }
