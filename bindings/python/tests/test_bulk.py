@@ -1,5 +1,6 @@
 """Lists and dicts that Python copies in bulk give what the engine gives when it reads each element."""
 
+import copy
 import json
 from enum import Enum
 from pathlib import Path
@@ -72,6 +73,37 @@ def test_the_elements_stay_the_same_objects() -> None:
     path = Path("report.pdf")
     assert flowexpr.evaluate("files + ['b']", {"files": [path]})[0] is path
     assert flowexpr.evaluate("files | merge({b: 1})", {"files": {"a": path}})["a"] is path
+
+
+@pytest.mark.parametrize("source", ["xs + [0]", "[xs[0]] + xs", "xs + xs + xs", "(xs + [0]) | reverse | slice(1)"])
+@pytest.mark.parametrize("sequence", [list, tuple])
+def test_joined_elements_stay_the_same_objects_in_any_sequence(source: str, sequence: type) -> None:
+    path = Path("report.pdf")
+    assert flowexpr.evaluate(source, {"xs": sequence([path])})[0] is path
+
+
+def test_what_is_added_is_still_read() -> None:
+    context = {"file": Path("report"), "files": [Path("a")]}
+    assert flowexpr.evaluate("[file + '.pdf', (files + [file])[0] + '!']", context) == ["report.pdf", "a!"]
+
+
+@pytest.mark.parametrize("source", ["xs + [1]", "xs | reverse", "m | keys", "m | values", "m | merge({y: 1})"])
+def test_a_filter_cannot_change_what_was_built_before_it(source: str) -> None:
+    context = copy.deepcopy(CONTEXT)
+
+    def clear(_: int) -> None:
+        context["xs"].clear()
+        context["m"].clear()
+
+    program = flowexpr.compile(f"[{source}, 0 | data.clear]", functions={"data.clear": clear})
+    assert program.eval(context) == [flowexpr.evaluate(source, CONTEXT), None]
+
+
+@pytest.mark.parametrize("source", ["m | merge(m)", "[0] + xs", "xs + pair"])
+def test_a_result_that_just_fits_its_limit_is_given(source: str) -> None:
+    context = {"m": {str(key): key for key in range(500)}, "xs": [0] * 1000, "pair": (1, 2)}
+    program = flowexpr.compile(source, limits={"result_bytes": 34_000})
+    assert program.eval(context) == program.eval(json.dumps(context))
 
 
 def test_a_tuple_is_joined_to_a_list() -> None:

@@ -235,8 +235,10 @@ impl HostMap for Dict<'_> {
     }
 
     fn is_bulk(&self) -> bool {
-        self.entries()
-            .all(|(key, _)| key.is_exact_instance_of::<PyString>())
+        self.0.reader.may_copy_later()
+            && self
+                .entries()
+                .all(|(key, _)| key.is_exact_instance_of::<PyString>())
     }
 
     fn walk(&self, keys: &[Key]) -> Option<(Value<'_>, usize)> {
@@ -343,7 +345,7 @@ impl HostList for PlainList<'_> {
 
     fn is_bulk(&self) -> bool {
         // A dialect that rounds integers has to look at each element that it gives back.
-        !self.0.reader.rules.rounds_integers()
+        !self.0.reader.rules.rounds_integers() && self.0.reader.may_copy_later()
     }
 
     fn handle(&self) -> Option<usize> {

@@ -38,6 +38,7 @@ pub struct KeyCache {
     names: Box<[OnceLock<Py<PyString>>]>,
     passthrough: OnceLock<Vec<Passthrough>>,
     passthrough_to_filters: OnceLock<Vec<Passthrough>>,
+    calls_filters: OnceLock<bool>,
     pub rules: Rules,
 }
 
@@ -48,6 +49,7 @@ impl KeyCache {
             names,
             passthrough: OnceLock::new(),
             passthrough_to_filters: OnceLock::new(),
+            calls_filters: OnceLock::new(),
             rules,
         }
     }
@@ -387,6 +389,12 @@ impl<'a> Reader<'a> {
                     keys.passthrough_to_filters
                         .get_or_init(|| program.passthrough_to_filters()),
                 ))
+    }
+
+    /// Tells whether a list or dict may be copied once the evaluation has ended. A filter could change it before then.
+    fn may_copy_later(&self) -> bool {
+        self.program
+            .is_none_or(|(program, keys)| !keys.calls_filters.get_or_init(|| program.calls_host()))
     }
 
     /// Returns what `make` gives for `object`. Later calls get the same answer without calling it.

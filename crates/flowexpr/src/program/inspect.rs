@@ -7,6 +7,8 @@ use crate::analysis::projection::ReadPaths;
 use crate::analysis::references::{Reference, references};
 use crate::analysis::{outline, typing};
 use crate::base::key_path::KeyPath;
+use crate::ir::Expr;
+use crate::ir::function::Purity;
 use crate::types::Type;
 
 impl Program {
@@ -55,6 +57,13 @@ impl Program {
     #[doc(hidden)]
     pub fn pieces(&self) -> Vec<Piece> {
         pieces(&self.compiled().root)
+    }
+
+    /// Whether it calls a filter of the host's, which could change the data that it reads.
+    #[doc(hidden)]
+    pub fn calls_host(&self) -> bool {
+        let mut links = self.compiled().root.walk().flat_map(Expr::links);
+        links.any(|link| link.function.purity == Purity::CallsHost)
     }
 
     /// The paths whose values reach the result without being looked at, in the order of their keys.

@@ -11,7 +11,7 @@ use super::{
     Data, Described, HostMap, List, Map, Opaque, Recipe, Tuple, Unlisted, Value, whole, with_values,
 };
 use crate::base::limits::Limits;
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 use crate::value::meter::Meter;
 
 /// Builds the host's own values from a result, for [`Program::export`](crate::Program::export).
@@ -126,15 +126,19 @@ pub(crate) fn export<E: Exporter>(
     doubles: bool,
     limits: &Limits,
 ) -> Result<E::Output, Error> {
-    Export {
+    let mut export = Export {
         exporter,
         doubles,
         limits,
         bytes_left: limits.result_bytes,
+        bulk: Bulk::Untried,
         is_unlisted: false,
         is_serialized: false,
+    };
+    match export.value(0, value) {
+        Err(error) if E::IS_BULK && export.bulk == Bulk::Tried => export.retry(value, error),
+        result => result,
     }
-    .value(0, value)
 }
 
 impl Value<'_> {
@@ -153,6 +157,7 @@ struct Export<'e, E> {
     doubles: bool,
     limits: &'e Limits,
     bytes_left: usize,
+    bulk: Bulk,
     /// Whether the value at hand lies in an unlisted member.
     is_unlisted: bool,
     /// Whether the value lies in a record whose serialized form is kept. That form covers the record's parts, so they
@@ -160,7 +165,27 @@ struct Export<'e, E> {
     is_serialized: bool,
 }
 
+/// Whether the exporter has been asked to make a list or map in bulk.
+#[derive(Clone, Copy, PartialEq)]
+enum Bulk {
+    Untried,
+    Tried,
+    Forbidden,
+}
+
 impl<E: Exporter> Export<'_, E> {
+    /// Exports `value` element by element if `error` is a limit. Work in bulk may count more than the result holds,
+    /// such as a key that both maps of a merge have.
+    #[cold]
+    #[inline(never)]
+    fn retry(&mut self, value: Value<'_>, error: Error) -> Result<E::Output, Error> {
+        if error.kind() != ErrorKind::Limit {
+            return Err(error);
+        }
+        (self.bulk, self.bytes_left) = (Bulk::Forbidden, self.limits.result_bytes);
+        self.value(0, value)
+    }
+
     /// Counts `count` items of `bytes` each against the limit on a result's size.
     #[inline]
     fn take(&mut self, count: usize, bytes: usize) -> Result<(), Error> {
@@ -219,6 +244,7 @@ impl<E: Exporter> Export<'_, E> {
     fn list(&mut self, depth: usize, list: List<'_>) -> Result<E::Output, Error> {
         self.limits.enter(depth)?;
         if E::IS_BULK
+            && self.bulk != Bulk::Forbidden
             && let Some(recipe) = list.recipe()
             && let Some(made) = self.follow(depth, recipe)?
         {
@@ -242,6 +268,7 @@ impl<E: Exporter> Export<'_, E> {
     fn map(&mut self, depth: usize, map: Map<'_>) -> Result<E::Output, Error> {
         self.limits.enter(depth)?;
         if E::IS_BULK
+            && self.bulk != Bulk::Forbidden
             && let Some([first, second]) = map.host().and_then(HostMap::merged_from)
         {
             let first = self.source(depth, Value::Map(first), 2 * first.len())?;
@@ -300,6 +327,7 @@ impl<E: Exporter> Export<'_, E> {
 
     /// Exports a list or map from which the host will copy `count` values.
     fn source(&mut self, depth: usize, value: Value<'_>, count: usize) -> Result<E::Output, Error> {
+        self.bulk = Bulk::Tried;
         match self.exporter.reuse(value) {
             Some(existing) => self.take(count, VALUE_WEIGHT).map(|()| existing),
             None => self.value(depth, value),

@@ -2,7 +2,7 @@
 
 use crate::error::ErrorKind;
 use crate::ir::{
-    Absence, Access, Arithmetic, Connective, DataFlow, Function, Intrinsic, Link, Portable,
+    Absence, Access, Arithmetic, Connective, DataFlow, Function, Intrinsic, Link, Moves, Portable,
     Relation,
 };
 use crate::runtime::{Evaluated, Lookup, Machine, Miss, Stuck, only_bools};
@@ -56,6 +56,7 @@ pub(super) static ADD: Function = arithmetic!(
         "duration, timestamp|string -> timestamp",
     ]
 )
+.moving(Moves::MembersOfBoth)
 .ported_as(Portable::Plus);
 pub(super) static SUBTRACT: Function = arithmetic!(
     "-",
