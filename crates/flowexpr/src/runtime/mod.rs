@@ -52,6 +52,8 @@ pub(crate) struct Machine<'a> {
     /// Whether an [attempt](Self::attempt) may be made. One failure clears it, so that nested loops are not retried at
     /// every level.
     may_attempt: bool,
+    /// How often a formula has given up.
+    failed_formulas: u64,
     /// The number of elements that were built for free, because a dialect's contract allows no charge for them.
     pub unpaid_items: usize,
     /// It is made on first use, which keeps a machine quick to start and to drop.
@@ -91,6 +93,7 @@ impl<'a> Machine<'a> {
             slots: &mut [],
             miss: None,
             may_attempt: true,
+            failed_formulas: 0,
             unpaid_items: 0,
             memory: None,
         }
@@ -221,10 +224,7 @@ impl<'a> Machine<'a> {
                 *out = folded.value.to_value();
             }
             Some(Shortcut::Formula(formula))
-                if HAS_SHORTCUTS && let Some(left) = formula.within(self, out) =>
-            {
-                self.meter.left = left;
-            }
+                if HAS_SHORTCUTS && formula.within(self, out).is_some() => {}
             _ => match self.guard(expr) {
                 Some(verdict) => *out = Value::Bool(verdict),
                 None => return self.plain(expr, out),

@@ -19,7 +19,7 @@ use crate::ir::{Connective, Expr, Text};
 use crate::runtime::numbers::on_numbers;
 use crate::runtime::text::push;
 use crate::runtime::{Machine, Scratch};
-use crate::value::meter::Meter;
+use crate::value::meter::{Meter, REPEATABLE_FUEL};
 use crate::value::print::Printer;
 use crate::value::{AnyRef, DataRef, Key, List, Map, Name, ToValue, Value, with_data_ref};
 
@@ -27,6 +27,10 @@ use crate::value::{AnyRef, DataRef, Key, List, Map, Name, ToValue, Value, with_d
 const MOST_BYTES: usize = 1_024;
 /// It gives up on calling with a larger list or map, on which it might run out of its slice of fuel.
 const MOST_ELEMENTS: usize = 256;
+/// What a formula has done before it gives up is not paid for, and in a loop that could happen without end. So an
+/// evaluation lets formulas give up only this often, and gives each only its share of the fuel that may be repeated.
+const MOST_FAILURES: u64 = 256;
+const MOST_FUEL: u64 = REPEATABLE_FUEL / MOST_FAILURES;
 
 /// What a formula needs besides the value in its own slot.
 #[derive(Clone, Copy)]
@@ -81,18 +85,27 @@ impl Formula {
         is_ordinary(&value).then_some((value, left))
     }
 
-    /// Runs the formula on the slots of an evaluation.
+    /// Runs the formula on the slots of an evaluation, and pays for it unless it gives up.
     #[inline(never)]
-    pub fn within<'a>(&'a self, m: &Machine<'a>, out: &mut Value<'a>) -> Option<u64> {
+    pub fn within<'a>(&'a self, m: &mut Machine<'a>, out: &mut Value<'a>) -> Option<()> {
+        if m.failed_formulas == MOST_FAILURES {
+            return None;
+        }
         let around = &Surroundings {
             scratch: m.scratch,
             program: (m.meter.limits, m.sources),
             slot: self.slot,
             slots: m.slots(),
         };
-        with_data_ref!(*around.slots.get(self.slot as usize)?, |near| {
-            Executor { near, around }.any_term(&self.term, m.meter.left, out)
-        })
+        let given = m.meter.left.min(MOST_FUEL);
+        let left = with_data_ref!(*around.slots.get(self.slot as usize)?, |near| {
+            Executor { near, around }.any_term(&self.term, given, out)
+        });
+        match left {
+            Some(left) => m.meter.left -= given - left,
+            None => m.failed_formulas += 1,
+        }
+        left.map(drop)
     }
 
     /// Returns the float that it gives with `near` in `slot`, unless it gives up.
