@@ -19,6 +19,17 @@ pub enum Status {
     Unusable = 2,
 }
 
+impl Status {
+    /// Reports the `failures` that a command has put off until its end, and gives the status of the whole.
+    pub fn conclude(has_failed: bool, failures: Vec<Failure>) -> Self {
+        let verdict = if has_failed { Self::Failed } else { Self::Fine };
+        failures
+            .into_iter()
+            .map(Failure::report)
+            .fold(verdict, Self::max)
+    }
+}
+
 /// Why a command ends early.
 #[derive(Clone, PartialEq)]
 pub struct Failure {

@@ -99,15 +99,7 @@ pub fn run(args: &Args, dialect: Option<Dialect>) -> Result<Status, Failure> {
         workflow.has_errors() || args.deny_warnings && !workflow.findings.is_empty()
     };
     let has_failed = workflows.iter().any(fails) || found_none && args.deny_warnings;
-    let verdict = if has_failed {
-        Status::Failed
-    } else {
-        Status::Fine
-    };
-    Ok(failures
-        .into_iter()
-        .map(Failure::report)
-        .fold(verdict, Status::max))
+    Ok(Status::conclude(has_failed, failures))
 }
 
 /// The workflow in `input`, if it holds one, and the number of fixes made in it.

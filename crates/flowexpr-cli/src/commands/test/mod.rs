@@ -131,15 +131,7 @@ pub fn run(args: &Args, dialect: Option<Dialect>) -> Result<Status, Failure> {
     };
     failures.extend(report::print(text.as_bytes()).err());
     let has_failed = covered.shortfall.is_some() || cases.iter().any(Case::has_failed);
-    let verdict = if has_failed {
-        Status::Failed
-    } else {
-        Status::Fine
-    };
-    Ok(failures
-        .into_iter()
-        .map(Failure::report)
-        .fold(verdict, Status::max))
+    Ok(Status::conclude(has_failed, failures))
 }
 
 impl Case {

@@ -1,11 +1,12 @@
 //! Runs a `flow` document. Each step starts once the steps that it needs have ended.
 //!
-//! [`compile`] turns the model into definitions, [`steps`] runs them from the outside in, and [`environment`] gives each
-//! expression the context that it may see.
+//! [`compile`] turns the model into definitions, and [`steps`] runs them from the outside in. [`environment`] gives each
+//! expression the context that it may see, and [`values`] converts what goes into a step and what comes out.
 
 mod compile;
 mod environment;
 mod steps;
+mod values;
 
 use std::sync::Arc;
 

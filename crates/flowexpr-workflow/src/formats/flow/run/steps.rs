@@ -3,10 +3,10 @@
 //! A failure counts only when all that runs beside it has ended, and then the first by position does. So the outcome
 //! never depends on the order in which results arrive.
 
-use std::sync::{LazyLock, OnceLock};
+use std::sync::OnceLock;
 
 use flowexpr::internals::suggest;
-use flowexpr::{Data, Secrets, ToValue, Type};
+use flowexpr::{Data, ToValue, Type};
 use futures_util::future::{BoxFuture, join_all};
 use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
@@ -14,14 +14,10 @@ use futures_util::{FutureExt, StreamExt};
 use super::compile::{
     Action, Attempts, Definition, Expression, Items, List, REPEAT, Rounds, SKIPPED,
 };
-use super::convert;
 use super::environment::Environment;
-use crate::document::{extended, key_path};
+use super::values::{resolve_delay, resolve_params};
 use crate::formats::flow::model::Version;
 use crate::runtime::{Fault, Recorder, Resolved, Status, StepRecorder, TaskDetails};
-
-static DURATION: LazyLock<Type> =
-    LazyLock::new(|| Type::parse("duration").expect("the type is well formed"));
 
 impl List {
     /// Room for how each step ends, in one run of the list.
@@ -482,118 +478,6 @@ impl Definition {
             output_schema,
             ..TaskDetails::default()
         }
-    }
-
-    fn resolve_value(
-        &self,
-        environment: &Environment<'_>,
-        value: &Expression,
-        step: &mut StepRecorder,
-    ) -> Result<Resolved, Fault> {
-        let resolved = environment.resolve(value, &mut step.recorder)?;
-        // A value can hold earlier ones, so only here can data grow deeper and deeper.
-        step.recorder.limit_depth(&resolved.value)?;
-        let value = self.accept(resolved.value, &step.recorder)?;
-        let is_converted = self.output.is_some() && !resolved.is_secret;
-        Ok(if is_converted {
-            Resolved::plain(value)
-        } else {
-            Resolved { value, ..resolved }
-        })
-    }
-
-    /// Converts one output to its declared type, and has the report mask the secrets in it.
-    fn accept(&self, output: Data, recorder: &Recorder) -> Result<Data, Fault> {
-        let path = ["steps", &self.id, "output"];
-        if recorder.is_secret(&path) {
-            let whole = if self.for_each.is_some() {
-                Data::list([output.clone()])
-            } else {
-                output.clone()
-            };
-            recorder.learn_secrets(&path, &whole);
-        }
-        let Some(ty) = &self.output else {
-            return Ok(output);
-        };
-        recorder.accept(&self.id, output, |output| {
-            convert(Some(ty), output, || "the step's output".into())
-        })
-    }
-
-    /// `output` for a place other than `steps.ID.output`, where the paths of its secrets would not cover it.
-    fn under_another_path(&self, output: Resolved, recorder: &Recorder) -> Resolved {
-        let path = ["steps", &self.id, "output"];
-        if !recorder.is_secret(&path) {
-            return output;
-        }
-        let fingerprint = recorder.fingerprint(|prints| match self.for_each {
-            Some(_) => {
-                let whole = prints.at(&path, &Data::list([output.fingerprint().clone()]));
-                prints.element(&whole, 0)
-            }
-            None => prints.at(&path, output.fingerprint()),
-        });
-        Resolved::secret(output.value, fingerprint)
-    }
-}
-
-fn resolve_params(
-    environment: &Environment<'_>,
-    params: &Expression,
-    with: Option<&Type>,
-    step: &mut StepRecorder,
-) -> Result<Resolved, Fault> {
-    let resolved = environment.resolve(params, &mut step.recorder)?;
-    let (Some(ty), Some(given)) = (with, resolved.value.get("with")) else {
-        return Ok(resolved);
-    };
-    let converted = convert(with, given, || "`with`".into())?;
-
-    let public = if resolved.is_secret {
-        resolved.shown.get("with").unwrap_or(given)
-    } else {
-        &converted
-    };
-    let shown = extended(
-        &resolved.shown,
-        [("with", step.recorder.mask_declared(ty, &converted, public))],
-    );
-    let value = extended(&resolved.value, [("with", converted)]);
-    let fingerprint = step.recorder.fingerprint(|prints| {
-        let secrets = Secrets::none().with_declared(&key_path(&["with"]), ty);
-        prints.without(
-            &secrets,
-            if resolved.is_secret {
-                resolved.fingerprint()
-            } else {
-                &value
-            },
-        )
-    });
-    Ok(Resolved {
-        value,
-        shown,
-        fingerprint,
-        ..resolved
-    })
-}
-
-fn resolve_delay(
-    environment: &Environment<'_>,
-    delay: &Expression,
-    step: &mut StepRecorder,
-) -> Result<Resolved, Fault> {
-    let resolved = environment.resolve(delay, &mut step.recorder)?;
-    match convert(Some(&DURATION), &resolved.value, || "`retry.delay`".into())? {
-        Data::Duration(length) if length.0 < 0 => {
-            Err(Fault::new("argument", "`retry.delay` is negative"))
-        }
-        delay => Ok(if resolved.is_secret {
-            Resolved::secret(delay, None)
-        } else {
-            Resolved::plain(delay)
-        }),
     }
 }
 
