@@ -149,6 +149,10 @@ fn the_top_of_a_workflow() {
         ("on: push\nenv: {é: 1, É: 2}", "structure@env.É"),
         ("on: push\nenv: {A: 1, A: 2}", "structure@env.A"),
         ("on: push\nconcurrency: {group: a, cancel-in-progress: 'true'}", "structure@concurrency.cancel-in-progress"),
+        ("on: push\nconcurrency: {cancel-in-progress: true}", "host-differs@concurrency"),
+        ("on: {workflow_dispatch: {inputs: {a: {}, b: {type: bool}, c: {type: choice}}}}", "host-differs@on.workflow_dispatch.inputs.b.type"),
+        ("on: {workflow_call: {inputs: {a: {}, b: {type: choice}}}}", "host-differs@on.workflow_call.inputs.a host-differs@on.workflow_call.inputs.b.type"),
+        ("on: {workflow_call: {inputs: {a: {Type: string}}}}", "misspelled-key@on.workflow_call.inputs.a.Type"),
     ]);
 }
 
@@ -167,6 +171,7 @@ fn jobs_and_their_needs() {
         ("a: {…, timeout-minutes: '5', continue-on-error: null}", "structure@a.timeout-minutes structure@a.continue-on-error"),
         ("a: {…, continue-on-error: \"${{ 'true' }}\"}", "structure@a.continue-on-error"),
         ("a: {…, continue-on-error: '${{ true }} ', timeout-minutes: '1${{ 0 }}'}", "padded-value@a.continue-on-error type-fault@a.timeout-minutes"),
+        ("a: {…, concurrency: {}}, b: {…, concurrency: {'${{ insert }}': '${{ vars }}'}}", "host-differs@a.concurrency"),
         ("a: {…, outputs: '${{ vars.a }}'}", "unavailable@a.outputs"),
         ("a: {…, needs: '${{ vars.a }}'}", "unavailable@a.needs"),
         ("a: {…, env: {A: &s '${{ secrets.a }}'}, name: *s}", "unavailable@a.name"),

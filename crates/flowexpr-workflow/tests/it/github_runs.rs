@@ -189,6 +189,28 @@ jobs:
 ";
 
 #[test]
+fn what_each_leg_copies_counts_towards_the_memory_of_the_run() {
+    let many = String::from_iter((0..200).map(|at| format!("k{at}: 1, ")));
+    let long = format!("? {} : 1", "k".repeat(30_000));
+    let matrix = "strategy: {matrix: {a: &n [1, 2, 3, 4], b: *n, c: *n}}";
+    let mut profile = Profile::default();
+    profile.limits.run_bytes = 1 << 20;
+    for (members, fits) in [("k: 1", true), (&many, false), (&long, false)] {
+        for body in [
+            format!("runs-on: a, steps: [{{uses: o/r@v1, with: {{{members}}}}}]"),
+            format!("runs-on: a, steps: [{{run: a, env: {{{members}}}}}]"),
+            format!("uses: o/r/w.yml@v1, with: {{{members}}}"),
+        ] {
+            let text = format!("on: push\njobs: {{a: {{{matrix}, {body}}}}}");
+            let subject = Subject::compile(&text, Dialect::Github, None, &profile).unwrap();
+            let fault = push(&subject, "main").error;
+            let passes_limit = fault.map(|fault| fault.message.contains("run_bytes"));
+            assert_eq!(passes_limit, (!fits).then_some(true), "{:.80}", body);
+        }
+    }
+}
+
+#[test]
 fn a_host_can_step_through_a_workflow() {
     let workflow = Workflow::compile(TWO_JOBS, None, &Profile::default()).unwrap();
     let mut start = Start::new(Data::Null);

@@ -25,9 +25,10 @@ use flowexpr::{Data, Dialect, Engine};
 use self::calls::LocalCalls;
 use self::scope::{FileScope, Scope};
 use self::shape::Shape;
-use super::model::{Action, File, Workflow};
+use super::model::{Action, File, Workflow, has_hole};
 use super::rules::STRUCTURE;
 use crate::document::Site;
+use crate::lint::rules::HOST_DIFFERS;
 use crate::lint::{Diagnostics, slips};
 
 /// Checks a file, and returns its model.
@@ -74,9 +75,29 @@ fn check_workflow<'d>(diagnostics: &mut Diagnostics<'d>, workflow: &Workflow<'d>
         require(diagnostics, &workflow.site, "on", "a workflow");
     }
     triggers::check_triggers(diagnostics, scope, workflow);
+    let of_jobs = workflow
+        .jobs
+        .iter()
+        .filter_map(|job| job.concurrency.clone());
+    for concurrency in of_jobs.chain(workflow.site.get("concurrency")) {
+        warn_of_absent_group(diagnostics, &concurrency);
+    }
     let check_job = |job| jobs::check_job(diagnostics, &mut calls, scope, job);
     let guards: Vec<_> = workflow.jobs.iter().map(check_job).collect();
     needs::check_needs(diagnostics, &file, workflow, &guards);
+}
+
+fn warn_of_absent_group(diagnostics: &mut Diagnostics<'_>, concurrency: &Site<'_>) {
+    let has_computed_key = concurrency.entries().any(|(key, _)| has_hole(key));
+    if concurrency.is_map()
+        && !has_computed_key
+        && slips::entry_like(concurrency, "group").is_none()
+    {
+        let message = "GitHub refuses a `concurrency` that has no `group`";
+        diagnostics
+            .report(&HOST_DIFFERS, &concurrency.at_key(), message)
+            .help(["add one, such as `group: ${{ github.workflow }}-${{ github.ref }}`"]);
+    }
 }
 
 fn check_action<'d>(diagnostics: &mut Diagnostics<'d>, action: &Action<'d>) {

@@ -1,15 +1,15 @@
-//! Checks the events of `on`, with their filters.
+//! Checks the events of `on`, with their filters and inputs.
 
-use flowexpr::internals::suggest::{Hint, quote};
+use flowexpr::internals::suggest::{Hint, listing, nearest, quote};
 
 use super::schema::{EVENTS, settings_of};
 use super::scope::Scope;
 use crate::document::Site;
-use crate::formats::github::model::{Filter, Trigger, Workflow, has_expression};
+use crate::formats::github::model::{Filter, Literal, Trigger, Workflow, has_expression};
 use crate::formats::github::pattern::Pattern;
 use crate::formats::github::rules::{IMPOSSIBLE_VALUE, INVALID_FILTER};
-use crate::lint::Diagnostics;
-use crate::lint::rules::MISSPELLED_KEY;
+use crate::lint::rules::{HOST_DIFFERS, MISSPELLED_KEY};
+use crate::lint::{Diagnostics, slips};
 
 pub(super) fn check_triggers<'d>(
     diagnostics: &mut Diagnostics<'d>,
@@ -24,6 +24,7 @@ pub(super) fn check_triggers<'d>(
         if on.is_map() {
             settings_of(&trigger.event).check(diagnostics, scope, &trigger.site);
             check_filters(diagnostics, trigger);
+            check_input_types(diagnostics, trigger);
         } else {
             check_name(diagnostics, &on, trigger);
         }
@@ -42,6 +43,49 @@ fn check_name(diagnostics: &mut Diagnostics<'_>, on: &Site<'_>, trigger: &Trigge
             message,
             Some(Hint::meant(meant)),
         );
+    }
+}
+
+/// Warns of an input whose `type` GitHub refuses. A dry run takes such an input for text.
+fn check_input_types(diagnostics: &mut Diagnostics<'_>, trigger: &Trigger<'_>) {
+    let (types, needs_type): (&[&str], bool) = match &*trigger.event {
+        "workflow_call" => (&["string", "boolean", "number"], true),
+        "workflow_dispatch" => (
+            &["string", "boolean", "number", "choice", "environment"],
+            false,
+        ),
+        _ => return,
+    };
+    let all = || format!("the types here are {}", listing(types.iter().copied()));
+    for input in trigger.inputs.iter().filter(|input| input.site.is_map()) {
+        match Literal::at(&input.site, "type") {
+            Some(ty) if !types.contains(&&*ty.text) && !has_expression(ty.site.text()) => {
+                let message = format!(
+                    "GitHub refuses the type {} in `{}`",
+                    quote(&ty.text),
+                    trigger.event
+                );
+                let hint =
+                    type_meant(&ty.text, types).map_or_else(|| Hint::plain(all()), Hint::meant);
+                diagnostics.report_name(&HOST_DIFFERS, &ty.site, message, Some(hint));
+            }
+            None if needs_type && slips::entry_like(&input.site, "type").is_none() => {
+                let message = "GitHub refuses an input of `workflow_call` that has no `type`";
+                diagnostics
+                    .report(&HOST_DIFFERS, &input.site.at_key(), message)
+                    .help([all()]);
+            }
+            _ => {}
+        }
+    }
+}
+
+fn type_meant(written: &str, types: &[&'static str]) -> Option<&'static str> {
+    match written {
+        "bool" => Some("boolean"),
+        "str" | "text" => Some("string"),
+        "int" | "integer" | "float" => Some("number"),
+        _ => nearest(written, types.iter().copied()),
     }
 }
 

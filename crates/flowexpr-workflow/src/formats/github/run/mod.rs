@@ -35,8 +35,9 @@ use crate::runtime::{
     ContextLayout, Details, Fault, Level, Plan, Recorder, Start, Status, StepRecorder,
 };
 
-/// What an entry counts for towards `run_bytes`, besides its id. Calls within matrices can make very many.
-const ENTRY_BYTES: usize = 512;
+/// What an entry and its copy in the report count for towards `run_bytes`, besides their id. Calls within matrices can
+/// make very many.
+const ENTRY_BYTES: usize = 1536;
 
 struct GithubPlan {
     workflow: Workflow,

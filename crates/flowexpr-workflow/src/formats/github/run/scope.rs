@@ -91,6 +91,11 @@ pub(super) fn to_map(members: &Members) -> Resolved {
     map
 }
 
+/// What a copy of a map with these keys counts for towards `run_bytes`. Its values are shared.
+fn bytes_of<'k>(keys: impl Iterator<Item = &'k String>) -> usize {
+    keys.map(|key| 4 * VALUE_BYTES + key.len()).sum()
+}
+
 /// The word by which expressions know a status.
 pub(super) fn word(status: Status) -> Data {
     match status {
@@ -175,7 +180,7 @@ impl<'p> Scope<'p> {
         let map = to_map(&members);
         recorder.learn_secrets(path, &map.value);
         // A halt shows at the next evaluation, or when the present step ends.
-        _ = recorder.budget(|budget| budget.hold(members.len() * 4 * VALUE_BYTES));
+        _ = recorder.budget(|budget| budget.hold(bytes_of(members.keys())));
         self.set(path, map.value.clone());
         let origins = (members.iter())
             .filter_map(|(key, it)| Some((fold(key), Data::Str(it.origin.clone()?))));
@@ -231,7 +236,16 @@ impl<'p> Scope<'p> {
         (settings.iter()).try_for_each(|setting| self.resolve(setting, entry).map(drop))
     }
 
+    /// Resolves a map such as `with`. Every leg has a copy of its own, so that counts towards `run_bytes`.
     pub fn resolve_table(&self, table: &Table, entry: &mut StepRecorder) -> Result<Members, Fault> {
+        let members = self.members_of(table, entry)?;
+        if !members.is_empty() {
+            (entry.recorder).budget(|budget| budget.hold(bytes_of(members.keys())))?;
+        }
+        Ok(members)
+    }
+
+    fn members_of(&self, table: &Table, entry: &mut StepRecorder) -> Result<Members, Fault> {
         let (setting, keeps_types) = match table {
             Table::Whole { map, keeps_types } => (map, *keeps_types),
             Table::Entries(entries) => {
