@@ -209,6 +209,32 @@ test("each result has lists and maps of its own, and the host's as they are", ()
   assert.equal(program.eval({ user }).user, user);
 });
 
+test("a built list or map that a name puts in several places is a copy in each", () => {
+  const context = { n: 1, xs: [1, 2], s: "a,b" };
+  for (const [source, dialect] of [
+    ["[n] | let(v, [v, v])"],
+    ["s | split(',') | let(v, [v, v])"],
+    ["{n: n} | let(v, [v, v])"],
+    ["[[n]] | let(v, [v[0], v | first])"],
+    ["{a: [n]} | let(v, xs | map(v.a))"],
+    ["[{n: n}] | let(v, v + v)"],
+    ["[{n: n}] | let(v, [v, v] | flatten | reverse)"],
+    ["xs | map({n: it}) | map([it, it]) | first"],
+    [["fold", ["get", "xs"], ["list", 1], "t", "x", ["list", ["get", "t"], ["get", "t"]]], "algal"],
+  ]) {
+    for (const plainData of [false, true]) {
+      const [one, other] = hot(source, { dialect, plainData }).eval(context);
+      assert.deepEqual(one, other, source);
+      assert.notEqual(one, other, source);
+    }
+    compareHot(source, { dialect }, [context], { isJson: true });
+  }
+  // What stands only once, and what is the host's, still needs no module.
+  for (const source of ["xs | map({n: it})", "xs | let(v, [v, v])", "{n: n} | let(v, v.n + 1)"]) {
+    assert.equal(compareHot(source, {}, [context], { isJson: true }), 1, source);
+  }
+});
+
 test("a hot program keeps the limits", () => {
   const xs = Array(300).fill(1);
   const cycle = { xs };

@@ -11,7 +11,8 @@ export const seen = { sources: [], calls: 0, answers: 0 };
 /** Does `work`, and has the functions that are generated meanwhile report to `seen`. */
 export function watching(work) {
   const original = globalThis.Function;
-  const construct = (_, parts) => {
+  // Bun drops the `new` before `Function`.
+  globalThis.Function = function (...parts) {
     const make = original(...parts);
     seen.sources.push(parts.at(-1));
     return (imports) => {
@@ -24,7 +25,7 @@ export function watching(work) {
       };
     };
   };
-  globalThis.Function = new Proxy(original, { construct });
+  globalThis.Function.prototype = original.prototype;
   try {
     return work();
   } finally {
@@ -45,6 +46,20 @@ function withoutSigns(value) {
   if (typeof value !== "object" || value === null) return value === 0 ? 0 : value;
   if (Array.isArray(value)) return value.map(withoutSigns);
   return Object.fromEntries(Object.entries(value).map(([key, part]) => [key, withoutSigns(part)]));
+}
+
+/** The lists and maps in `value`, each as often as it stands there. Those in `skipped` are left out. */
+function containersIn(value, skipped = new Set()) {
+  if (typeof value !== "object" || value === null || skipped.has(value)) return [];
+  return [value, ...Object.values(value).flatMap((part) => containersIn(part, skipped))];
+}
+
+/** Whether a list or a map that is not the host's stands in several places of `result`. */
+function sharesParts(result, context) {
+  const all = containersIn(result);
+  if (new Set(all).size === all.length) return false;
+  const built = containersIn(result, new Set(containersIn(context)));
+  return new Set(built).size < built.length;
 }
 
 /** Whether generated code gave the result of `work`. */
@@ -69,6 +84,7 @@ export function compareHot(source, options, contexts, { fuel, isJson = false } =
         try {
           // Data that is declared plain is handed on with its negative zeros.
           assert.deepEqual(...[got, wanted].map((outcome) => (plainData ? withoutSigns(outcome) : outcome)));
+          assert(!sharesParts(got.value, context));
         } catch (cause) {
           const told = inspect({ source, options, plainData, way: String(way), got, wanted, context }, { depth: 9 });
           throw new Error(told, { cause });
