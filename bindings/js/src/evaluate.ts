@@ -25,7 +25,7 @@ let cachedBytes = 0;
 export function evaluate(source: unknown, context?: Input, options?: CompileOptions & RunOptions): unknown {
   if (options === undefined) return programFor(source, context, {}).eval(context);
   const { fuel, ...settings } = only(options, OPTIONS);
-  return programFor(source, context, settings).eval(context, { fuel });
+  return programFor(source, context, settings).eval(context, fuel === undefined ? undefined : { fuel });
 }
 
 function programFor(source: unknown, context: Input | undefined, options: CompileOptions): Program {

@@ -4,6 +4,7 @@ import { Context, contextArguments, idOf, type Input } from "./context.js";
 import { FlowexprError } from "./errors.js";
 import { divide } from "./filters.js";
 import type { Frame } from "./frame.js";
+import type { Host } from "./generate/function.js";
 import type { Plan } from "./generate/plan.js";
 import { Tier } from "./generate/tier.js";
 import { fuelBurned } from "./memory.js";
@@ -34,9 +35,9 @@ export class Program<T = unknown> {
     const make = () => command("compile", ...recipe) as number;
     this.#frame = frame;
     this.#dialect = options.dialect;
-    this.#value = new Tier(options.generateCode);
-    this.#verdict = new Tier(options.generateCode);
-    this.#json = new Tier(options.generateCode);
+    this.#value = new Tier(this, Want.Value, options.generateCode);
+    this.#verdict = new Tier(this, Want.Verdict, options.generateCode);
+    this.#json = new Tier(this, Want.Json, options.generateCode);
     this.#cached = new CachedId(PROGRAMS, make);
   }
 
@@ -46,20 +47,17 @@ export class Program<T = unknown> {
 
   /** The result for `context`. */
   eval(context: Input = NO_ROOTS, options?: RunOptions): T {
-    const fuel = options === undefined ? -1 : budgetOf(options, this.#dialect);
-    const value = this.#value.code(context, fuel);
-    return (value !== undefined ? value : this.#fallBack(this.#value, Want.Value, context, fuel)) as T;
+    return this.#call(this.#value, context, options) as T;
   }
 
   /** Whether the result is true, by the dialect's rule. */
   test(context: Input = NO_ROOTS): boolean {
-    return (this.#verdict.code(context, -1) ?? this.#fallBack(this.#verdict, Want.Verdict, context, -1)) as boolean;
+    return this.#call(this.#verdict, context, undefined) as boolean;
   }
 
   /** The result as JSON text, as the dialect prints it. */
   evalJson(context: Input = NO_ROOTS, options?: RunOptions): string {
-    const fuel = budgetOf(options, this.#dialect);
-    return (this.#json.code(context, fuel) ?? this.#fallBack(this.#json, Want.Json, context, fuel)) as string;
+    return this.#call(this.#json, context, options) as string;
   }
 
   /** The result and the fuel burned. An error has that as its `fuel`. Only the module counts fuel exactly. */
@@ -94,26 +92,28 @@ export class Program<T = unknown> {
     return command("warnings", this.#cached.id) as Warning[];
   }
 
-  /** Runs in the module what `tier` has not answered, and has code generated once that is due. */
-  #fallBack(tier: Tier, want: Want, context: Input, fuel: number): unknown {
-    const isObject = typeof context === "object" && !(context instanceof Context);
-    if (isObject && tier.isDue()) {
-      const { isPlain, hook } = this.#frame;
-      tier.start(
-        want,
-        { isPlain, hasHook: hook !== undefined },
-        () => command("portablePlan", this.#cached.id) as Plan | null,
-      );
-      const answer = tier.code(context, fuel);
-      if (answer !== undefined) return answer;
-    }
-    const { trail } = tier;
-    tier.trail = undefined;
-    if (!isObject) return this.#run(want, context, fuel);
+  /** Runs the code of `tier`, which is generated once that is due, or else the module. */
+  #call(tier: Tier, context: Input, options: RunOptions | undefined): unknown {
+    if (tier.code === undefined && isObject(context) && tier.isDue()) tier.start(this.#hostFor(tier));
+    if (tier.code !== undefined) return tier.code(context, options);
     const before = valuesRead;
-    const result = this.#run(want, context, fuel, trail);
+    const result = this.#run(tier.want, context, budgetOf(options, this.#dialect));
     tier.heat += (valuesRead - before) | 0;
     return result;
+  }
+
+  #hostFor(tier: Tier): Host {
+    return {
+      isPlain: this.#frame.isPlain,
+      hasHook: this.#frame.hook !== undefined,
+      planOf: () => command("portablePlan", this.#cached.id) as Plan | null,
+      budgetOf: (options) => budgetOf(options, this.#dialect),
+      giveUp: (context: Input, fuel, trail) => {
+        if (!isObject(context)) return this.#run(tier.want, context, fuel);
+        tier.noteGiveUp();
+        return this.#run(tier.want, context, fuel, trail);
+      },
+    };
   }
 
   #run(want: Want, context: Input | null, fuel: number, trail?: unknown[]): unknown {
@@ -122,6 +122,10 @@ export class Program<T = unknown> {
     if (form === Form.Other && context instanceof Context) [form, given] = [Form.Prepared, idOf(context)];
     return run(this.#frame, this.#cached.id, want, form, given, fuel, trail);
   }
+}
+
+function isObject(context: Input): boolean {
+  return typeof context === "object" && !(context instanceof Context);
 }
 
 /** The module takes a negative budget to mean the program's own. */

@@ -9,9 +9,9 @@ import { read, recalled } from "./recall.js";
 export type Properties = Record<string, unknown>;
 
 const WARM_UP = 8;
-const LARGE = 32;
+export const LARGE = 32;
 /** Each key may meet a large object once. After this many have, no more keys of the program begin to scan. */
-const MEETINGS = 4;
+export const MEETINGS = 4;
 
 export function property(object: object, name: string): unknown {
   return Object.prototype.propertyIsEnumerable.call(object, name) ? read(object, name) : undefined;

@@ -15,12 +15,20 @@ export function watching(work) {
   globalThis.Function = function (...parts) {
     const make = original(...parts);
     seen.sources.push(parts.at(-1));
-    return (imports) => {
-      const generated = make(imports);
-      return (context, fuel) => {
-        const result = generated(context, fuel);
+    return (imports, giveUp) => {
+      let hasGivenUp;
+      const generated = make(imports, (...given) => {
+        try {
+          return giveUp(...given);
+        } finally {
+          hasGivenUp = true;
+        }
+      });
+      return (context, options) => {
+        hasGivenUp = false;
         seen.calls++;
-        if (result !== undefined) seen.answers++;
+        const result = generated(context, options);
+        if (!hasGivenUp) seen.answers++;
         return result;
       };
     };

@@ -4,9 +4,10 @@
 // gives up. Outside loops the trail costs nothing, since each value stays in a variable. A loop over a list fills a
 // table, with a row for each element and a column for each key that is read from it. All else goes to the array `t`.
 
+import { LARGE, MEETINGS } from "../properties.js";
 import { type Column, Thrown, UNREAD } from "../recall.js";
 import type { Key } from "./plan.js";
-import { isEnumerable, isMap, isUsual, presence, Widths } from "./runtime.js";
+import { isEnumerable, isMap, isUsual, presence } from "./runtime.js";
 import { FAIL, literal, partOf, type Statement, type Value, Writer } from "./writer.js";
 
 /** A column in the present row of a loop's table. */
@@ -45,7 +46,8 @@ export class Reader extends Writer {
   readonly trail: string[] = [];
   /** The variables that hold those values, and are `UNREAD` at first. */
   readonly unread: string[] = [];
-  readonly widths = new Widths();
+  /** The variables that last from call to call, with their first values. */
+  readonly states: string[] = ["meetings=0"];
 
   /** Makes `value` a start of paths. */
   place(value: Value): Place {
@@ -124,11 +126,13 @@ export class Reader extends Writer {
 
   /** To go through the keys of a small object is much quicker than to ask `propertyIsEnumerable` about one. */
   #list({ value: { code }, loops, names, listed, isMember }: Place): void {
-    const [widths, site] = [this.use(this.widths), this.widths.add()];
+    // `for … in` lists all the keys of any object first, so a place in the code that has met a large one does without.
+    const isSmall = this.name();
+    this.states.push(`${isSmall}=true`);
     this.require(`typeof ${code}==="object"&&${code}!==null`);
     if (isMember) this.require(`!Array.isArray(${code})&&!ArrayBuffer.isView(${code})`);
     else this.require(`${code}.constructor===Object||${this.use(isMap)}(${code})`);
-    this.when(`${listed}===0&&${widths}.isSmall[${site}]===1`, () => {
+    this.when(`${listed}===0&&${isSmall}===true&&meetings<${MEETINGS}`, () => {
       const count = this.variable("0");
       const isOwn = `Object.prototype.hasOwnProperty.call(${code},k)`;
       const marks = () => {
@@ -138,7 +142,7 @@ export class Reader extends Writer {
         return sought.map((name, at) => `if(k===${literal(name)}){if(${isOwn})${listed}|=${2 << at};${end}}`);
       };
       this.emit(() => `${listed}=1;for(const k in ${code}){${count}++;${marks().join("else ")}}`);
-      this.emit(`if(${count}>32)${widths}.meetLarge(${site});`);
+      this.emit(`if(${count}>${LARGE}){${isSmall}=false;meetings++}`);
     });
     this.known = [...this.known, names];
   }

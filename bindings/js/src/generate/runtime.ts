@@ -24,27 +24,6 @@ export function isUsual(value: unknown): boolean {
   return value === null || isPlainObject(value) || (Array.isArray(value) && !("toJSON" in value));
 }
 
-/** Remembers which places in the code have met only small objects, since `for … in` lists all the keys of any. */
-export class Widths {
-  readonly isSmall: number[] = [];
-  #meetings = 0;
-  #random = 0;
-
-  /** Picks one call in 16, in which every object is gone through to its end. */
-  isSampled(): boolean {
-    return (this.#random = (5 * this.#random + 1) & 1023) < 64;
-  }
-
-  add(): number {
-    return this.isSmall.push(1) - 1;
-  }
-
-  meetLarge(site: number): void {
-    this.isSmall[site] = 0;
-    if (++this.#meetings === 4) this.isSmall.fill(0);
-  }
-}
-
 /** The position that `at` stands for in a slice of `length` elements. */
 export function position(at: number, length: number): number {
   return at < 0 ? Math.max(at + length, 0) : Math.min(at, length);
