@@ -26,6 +26,10 @@ const outcome = new Outcome(source, data);
 let place: Place = { state: exampleFor("flow", "workflow") };
 let pendingRun: number | undefined;
 let pendingSave: number | undefined;
+/** The last scenario that the page wrote itself. */
+let supplied = "";
+/** How often the history has moved. */
+let moves = 0;
 
 function current(): State {
   return { ...place.state, source: source.text, data: data.text };
@@ -44,12 +48,19 @@ function edited(): void {
   pendingSave = setTimeout(() => keep(), PAUSE + (source.length + data.length) / CHARACTERS_TO_WAIT);
 }
 
-function pasted(): void {
+async function pasted(): Promise<void> {
   edited();
   if (place.state.mode !== "workflow") return;
-  // An example's scenario would only be a list of errors beside another workflow.
-  if (isExampleData(place.state.dialect, data.text)) data.replace("");
-  recognise();
+  // A scenario that is not the user's own would only be a list of errors beside another workflow.
+  if (data.text === supplied || isExampleData(place.state.dialect, data.text)) data.replace("");
+  const file = source.text;
+  const dialect = await recognise();
+  if (source.text === file && place.state.mode === "workflow" && data.text === "") {
+    // If the file has no first scenario, its problems say why.
+    const scenario = await firstScenario().catch(() => undefined);
+    if (scenario !== undefined) data.replace(scenario);
+  }
+  tellOf(dialect);
 }
 
 /** Saves `state` as the draft that is open, unless nothing has changed. */
@@ -103,28 +114,38 @@ function chooseLanguage(dialect: Dialect, wanted: State["mode"]): void {
   notify("");
   keep(state);
   refresh();
-  if (isNewWorkflow) recognise();
+  if (isNewWorkflow) recognise().then(tellOf);
 }
 
-/** Chooses the dialect of a pasted workflow file by its content, as `flowexpr check` does. */
-async function recognise(): Promise<void> {
-  const file = source.text;
-  const dialect = await commands.ask("detect", file).catch(() => undefined);
-  // A variant, such as `flow-core`, reads the files of the dialect that it is named after.
-  if (!dialect || `${place.state.dialect}-`.startsWith(`${dialect}-`)) return;
-  if (source.text !== file || place.state.mode !== "workflow") return;
+/** Chooses the dialect of a workflow file by its content, and gives it if it is another one. */
+async function recognise(): Promise<Dialect | undefined> {
+  const state = current();
+  const dialect = await commands.ask("otherDialect", state).catch(() => undefined);
+  if (!dialect || !isSame({ ...state, data: data.text }, current())) return undefined;
   chooseLanguage(dialect, "workflow");
-  notify(`The dialect is now ${dialect}, to fit this file.`);
+  return dialect;
+}
+
+function tellOf(recognised?: Dialect): void {
+  if (recognised) notify(`The dialect is now ${recognised}, to fit this file.`);
+}
+
+/** Gives nothing if the texts have changed meanwhile. */
+async function firstScenario(): Promise<string | undefined> {
+  const state = current();
+  const scenario = await commands.ask("firstScenario", state);
+  return scenario !== undefined && isSame(state, current()) ? (supplied = scenario) : undefined;
 }
 
 async function writeFirstScenario(): Promise<void> {
+  const isReplaceable = data.text.trim() === "" || data.text === supplied;
+  const scenario = await firstScenario().catch((error: Error) =>
+    notify(`There is no first scenario: ${error.message}`),
+  );
+  if (scenario === undefined) return;
+  const state = current();
+  if (isReplaceable) return data.replace(scenario);
   keep();
-  const { state } = place;
-  const scenario = await commands
-    .ask("firstScenario", state)
-    .catch((error: Error) => notify(`There is no first scenario: ${error.message}`));
-  if (scenario === undefined || !isSame(state, current())) return;
-  if (state.data.trim() === "") return data.replace(scenario);
   open(changed({ state }, { ...state, data: scenario }));
   notify("Back returns to the scenario that was here.");
 }
@@ -151,7 +172,10 @@ async function share(): Promise<void> {
 }
 
 async function followHistory(): Promise<void> {
+  const move = ++moves;
   const found = await currentPlace();
+  // A link takes a while to unpack, and the history may have moved again.
+  if (move !== moves) return;
   load(found ?? { state: exampleFor("flow", "workflow") });
   if (!location.hash) stay(place);
   notify(location.hash && !found ? "This link is damaged or incomplete, so here is an example instead." : "");

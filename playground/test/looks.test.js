@@ -132,6 +132,8 @@ inTab(
     const [list, card] = [await tab.box(".cm-tooltip-autocomplete > ul"), await tab.box(".cm-completionInfo")];
     assert(card.top >= list.bottom || card.bottom <= list.top);
     assert(card.left >= 0 && card.right <= PHONE.width);
+    const [sentence, signatures] = [await tab.box(".cm-completionInfo p"), await tab.box(".cm-completionInfo pre")];
+    assert(sentence.bottom <= signatures.top);
   },
   { viewport: PHONE },
 );

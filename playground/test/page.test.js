@@ -9,7 +9,7 @@ const texts = (source, data, mode = "expr", dialect = "flow") => ({ state: { dia
 inTab("the page opens with the review loop, which ends on the second draft", async (tab) => {
   await tab.shows("option:checked", "flow", "Workflow", /^Review a draft/);
   await tab.shows("#result .badge", "completed", "as expected");
-  await tab.shows(".steps", /write#1\/review@1 rate limited.*write#1\/review@2 after 4s/s);
+  await tab.shows(".steps", /write#1\/review@1: rate limited.*write#1\/review@2: after 4s/s);
 });
 
 inTab("each dialect has an example that runs for each of its modes, and a page in the manual", async (tab) => {
@@ -153,15 +153,39 @@ inTab(
   ),
 );
 
+inTab("GitHub's example tells why the release was skipped, with each step under its job", async (tab) => {
+  await tab.choose({ dialect: "github" });
+  await tab.shows("#result .badge", "failed", "as expected");
+  await tab.shows(".step.skipped .name", "build", "release");
+  await tab.shows(".steps > li:last-child", /release: test, which build needs, failed/);
+  await tab.shows(".steps", /test\[1\]: os: windows-latest;/);
+  assert.doesNotMatch((await tab.texts(".steps"))[0], /\{\}/);
+  const left = Object.fromEntries(
+    await tab.read(".steps strong", (ids) => ids.map((id) => [id.textContent, id.getBoundingClientRect().left])),
+  );
+  assert(left.test < left["test[1]"] && left["test[1]"] < left["test[1].unit"] && left.release === left.test);
+});
+
 inTab(
-  "a pasted workflow of GitHub's is recognised, and the page says what it assumed or why nothing ran",
+  "a file in the wrong dialect is told which to choose",
+  async (tab) => {
+    await tab.shows("#source .wording", /^this is a file of lemonade, but the chosen dialect is flow/);
+    await tab.choose({ dialect: "lemonade" });
+    await tab.shows("#result .badge", "completed");
+  },
+  texts('{"steps": [{"id": "nap", "op": "sleep"}]}', "results: {nap: {output: {}}}", "workflow"),
+);
+
+inTab(
+  "a pasted workflow of GitHub's is recognised, and the page says what its scenario lacks or why nothing ran",
   async (tab) => {
     const steps = "[{id: tag, run: make}, {run: 'echo ${{ steps.tag.outputs.name }}'}]";
     await tab.write("source", `on: push\njobs:\n  build: {runs-on: ubuntu-latest, steps: ${steps}}`);
     await tab.shows("#dialect option:checked", "github");
-    await tab.write("data", "roots: {github: {event_name: push}}");
-    await tab.shows("#result .notes li", /tag.*name was read as empty/);
+    await tab.shows("#result .badge", "completed", "as expected");
     await tab.shows(".step.completed .name", "build");
+    await tab.write("data", "roots: {github: {event_name: push}}");
+    await tab.shows("#data .wording", /^the step build.tag runs and its outputs are read, but it has no result/);
     await tab.write("data", "roots: {github: {event_name: issues}}");
     await tab.shows("#result .badge", "skipped");
     await tab.shows("#result p", /issues/);
@@ -201,10 +225,15 @@ inTab("a workflow can be started from nothing", async (tab) => {
   await tab.click("#first-scenario");
   await tab.shows("#notice", /^There is no first scenario: 5:/);
 
-  await tab.write("source", 'flow: 1\nsteps:\n- id: rate\n- id: page\n  text: "{{ steps.rate.output.score }}"');
+  await tab.click("#source .cm-line:last-child");
+  await tab.press("End");
+  await tab.type('.output.score }}"');
   await tab.click("#first-scenario");
   await tab.shows("#result .badge", "completed", "as expected");
 
+  await tab.write("data", "");
+  await tab.press("Control+Space");
+  await tab.shows("#data .cm-tooltip-autocomplete li:first-child .cm-completionLabel", /^(?!workflow)/);
   await tab.write("data", "results:\n  ");
   await tab.press("Control+Space");
   await tab.offers("rate", "page");
@@ -233,7 +262,7 @@ inTab(
     await tab.shows("#data .cm-line [class^=ͼ]");
     const isWorking = () => tab.read("#working", ([sign]) => sign.checkVisibility({ visibilityProperty: true }));
     await tab.write("source", SLOW);
-    assert(await tab.until(() => tab.page.evaluate("globalThis.wasAsked"), Boolean));
+    await tab.holds("globalThis.wasAsked");
     assert(await tab.until(isWorking, Boolean));
     await tab.write("source", "users[0]");
     await tab.type(".");

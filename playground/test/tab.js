@@ -26,10 +26,10 @@ function prepare() {
 
 export class Tab {
   /** The browser's complaints: exceptions, logged errors and breaches of the policy. */
-  complaints = [];
+  complaints;
 
-  static async open(context, address, viewport) {
-    const tab = new Tab();
+  static async open(context, address, viewport, complaints = []) {
+    const tab = Object.assign(new Tab(), { complaints });
     const page = (tab.page = await context.newPage());
     page.on("pageerror", (error) => tab.complaints.push(String(error)));
     page.on("console", (message) => message.type() === "error" && tab.complaints.push(message.text()));
@@ -41,9 +41,9 @@ export class Tab {
     return tab;
   }
 
-  /** Opens another tab of the same browser, which shares the storage. */
+  /** Opens another tab of the same browser, which shares the storage and the list of complaints. */
   another(address) {
-    return Tab.open(this.page.browserContext(), address, this.page.viewport());
+    return Tab.open(this.page.browserContext(), address, this.page.viewport(), this.complaints);
   }
 
   /** Waits until `read` gives what `fits`, and returns the last that it gave. The page may be replaced meanwhile. */
@@ -52,6 +52,11 @@ export class Tab {
       const found = await read().catch(() => undefined);
       if ((found !== undefined && fits(found)) || Date.now() > deadline) return found;
     }
+  }
+
+  /** Waits until the script `condition` is true in the page. */
+  async holds(condition) {
+    assert(await this.until(() => this.page.evaluate(condition), Boolean), condition);
   }
 
   /** Gives what `read` makes of the elements that `selector` finds. It runs in the page. */

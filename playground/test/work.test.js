@@ -1,6 +1,8 @@
 // Nothing that a user has typed is lost, and links open.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { inflateSync } from "node:zlib";
 
 import { addressOf, inTab, linkTo } from "./browser.js";
 
@@ -17,8 +19,18 @@ async function showsOwn(tab) {
   await tab.shows("#open option:checked", /: mine > 5$/);
 }
 
+async function copyLink(tab) {
+  await tab.page.evaluate("navigator.clipboard.writeText = async (text) => void (globalThis.copied = text)");
+  await tab.click("#share");
+  await tab.shows("#notice", /^The link is copied/);
+  return tab.page.evaluate("copied");
+}
+
+const stateIn = (link) => JSON.parse(inflateSync(Buffer.from(link.split("#")[1], "base64url")));
+
 /** Puppeteer's own would wait for a page to load. */
 const go = (tab, steps) => tab.page.evaluate((steps) => globalThis.history.go(steps), steps);
+const follow = (tab, fragment) => tab.page.evaluate((fragment) => void (globalThis.location.hash = fragment), fragment);
 
 inTab("work outlasts a reload, a visit to another page and the tab itself", async (tab) => {
   await typeOwn(tab);
@@ -118,7 +130,12 @@ inTab("a pasted file of another format is recognised, and stays", async (tab) =>
   await tab.write("source", recipe);
   await tab.shows("#dialect option:checked", "lemonade");
   await tab.shows("#source .cm-line", recipe);
-  await tab.shows("#data .cm-placeholder", /^The inputs/);
+  await tab.shows("#result .badge", "completed", "as expected");
+  await tab.shows("#notice", "The dialect is now lemonade, to fit this file.");
+
+  // The scenario that the page wrote gives way to one for the next file.
+  await tab.write("source", recipe.replace("nap", "doze"));
+  await tab.shows(".step.completed .name", "doze");
 
   await tab.choose({ dialect: "flow-core" });
   await tab.write("data", "results: {nap: {output: 1}}");
@@ -137,11 +154,8 @@ inTab("a link restores everything, and editing it leaves the link a step back", 
   await tab.choose({ dialect: "lwir", mode: "Text" });
   await tab.write("source", "é😀 {{ input.n }} #&%");
   await tab.write("data", "input: {n: 3}");
-  await tab.page.evaluate("navigator.clipboard.writeText = async (text) => void (globalThis.copied = text)");
-  await tab.click("#share");
-  await tab.shows("#notice", /^The link is copied/);
 
-  const other = await tab.another(await tab.page.evaluate("copied"));
+  const other = await tab.another(await copyLink(tab));
   await other.shows("option:checked", "lwir", "Text", "A link");
   await other.shows("#result pre", "é😀 3 #&%");
   await other.write("data", "input: {n: 4}");
@@ -153,26 +167,57 @@ inTab("a link restores everything, and editing it leaves the link a step back", 
   await other.shows("#result pre", "é😀 3 #&%");
 });
 
+/** What version 0.1 gave as the link to each of its examples. */
+const OLD_LINKS = JSON.parse(readFileSync(new URL("links-of-0.1.json", import.meta.url), "utf8"));
+
 inTab(
-  "a link that version 0.1 made opens",
+  "the links that version 0.1 made open whole, and still run",
   async (tab) => {
-    await tab.shows("option:checked", "lemonade", "Condition", "A link");
-    await tab.shows(".cm-line", "${tps} >= 40", "tps: 73.0 # é");
-    await tab.shows("#result pre", "true");
+    for (const [name, link] of Object.entries(OLD_LINKS)) {
+      await follow(tab, link);
+      // Following a link clears the notice that the last one was copied.
+      await tab.shows("#notice", "");
+      await tab.settled();
+      assert.deepEqual(await tab.texts(".problems li"), [], name);
+      assert.match((await tab.texts("#result .heading"))[0], /fuel \d|(?<!not )as expected/, name);
+      // An editor draws only the lines in view, but a new link holds all of them.
+      assert.deepEqual(stateIn(await copyLink(tab)), stateIn(link), name);
+    }
   },
-  {
-    path: "dist/index.html#eJwVyMEJgDAMBdBVwtdjkYKCUNBdSpNDQRux8SQdyDlcTHzHd4Nz3CQZAjbZtUQWOOzKgoCkhbNlLXCoep3pz_62ozZaF5o8HDhaRIAdNdA8Dp46eh-0DyMJHBE",
-  },
+  { path: `dist/index.html${Object.values(OLD_LINKS)[0]}` },
 );
+
+inTab("a link that is slow to unpack does not displace the page that Back has led to", async (tab) => {
+  await typeOwn(tab);
+  await showsOwn(tab);
+  await tab.page.evaluate(() => {
+    const { read } = ReadableStreamDefaultReader.prototype;
+    const released = new Promise((release) => (globalThis.release = release));
+    ReadableStreamDefaultReader.prototype.read = async function () {
+      globalThis.isUnpacking = true;
+      const chunk = await released.then(() => read.call(this));
+      // By the next task, the page has done whatever it does with the link.
+      if (chunk.done) setTimeout(() => (globalThis.isUnpacked = true));
+      return chunk;
+    };
+    globalThis.addEventListener("popstate", () => (globalThis.isBack = !globalThis.location.hash));
+  });
+  await follow(tab, linkTo({ dialect: "flow", mode: "expr", source: "1", data: "" }));
+  await tab.holds("globalThis.isUnpacking");
+  await go(tab, -1);
+  await tab.holds("globalThis.isBack");
+  await tab.page.evaluate("release()");
+  await tab.holds("globalThis.isUnpacked");
+  assert.deepEqual(await tab.texts(".cm-line"), ["mine > 5", "mine: 7"]);
+});
 
 inTab("a link that is damaged, foreign or huge gives an example and says so", async (tab) => {
   const sound = { dialect: "flow", mode: "expr", source: "1", data: "" };
   const spoilt = [{ dialect: "constructor" }, { mode: "__proto__" }, { source: 1 }, { data: " ".repeat(2 ** 21) }];
-  const follow = (fragment) => tab.page.evaluate((fragment) => void (globalThis.location.hash = fragment), fragment);
   for (const fragment of ["#%", linkTo(sound).slice(0, -6), ...spoilt.map((part) => linkTo({ ...sound, ...part }))]) {
-    await follow(linkTo(sound));
+    await follow(tab, linkTo(sound));
     await tab.shows("#result pre", "1");
-    await follow(fragment);
+    await follow(tab, fragment);
     await tab.shows("#notice", /^This link is damaged/);
     await tab.shows("#result pre", "answered: true");
   }

@@ -23,7 +23,7 @@ const underline = (colour: string) => ({
 });
 
 const parts = EditorView.theme({
-  "&": { maxHeight: "min(34rem, 72vh)", fontSize: "var(--code-size)" },
+  "&": { maxHeight: "min(34rem, 58vh)", fontSize: "var(--code-size)" },
   "&.cm-focused": { outline: "none" },
   ".cm-scroller": { fontFamily: "var(--mono)", lineHeight: "1.55" },
   ".cm-content": { padding: "10px 0", minHeight: "4.5rem" },

@@ -4,12 +4,10 @@ import * as engine from "flowexpr/bare";
 
 import type { State } from "../state.js";
 import { type Drawing, layOut } from "./layout.js";
+import { listSteps, type Step } from "./steps.js";
 
 const MOST_STEPS = 200;
 const MOST_PROBLEMS = 200;
-
-/** A step's entry in the report, with its parameters as text. */
-export type Step = Omit<engine.StepReport, "params"> & { params: string };
 
 export interface Played extends Pick<engine.DryRun, "problems" | "differences"> {
   run?: Omit<engine.Report, "output" | "steps"> & { output: string; steps: Step[]; unlisted: number };
@@ -27,16 +25,32 @@ function preview({ dialect, mode, source, data }: State, masks: boolean): engine
   return { ...seen, problems: { ...seen.problems, source: gravest(seen.problems.source) } };
 }
 
-function play({ dialect, source, data }: State, masks: boolean): Played {
+/** The dialect that `flowexpr check` would find for the file, unless that is the chosen one. */
+function otherDialect({ dialect, source }: State): engine.Dialect | undefined {
+  const found = engine.dryRun(source, "").dialect;
+  // A variant, such as `flow-core`, reads the files of the dialect that it is named after.
+  return found && !`${dialect}-`.startsWith(`${found}-`) ? found : undefined;
+}
+
+/** The errors of a file that is read in the wrong dialect would only mislead. */
+function problemsOfFile(state: State, problems: engine.Problem[]): engine.Problem[] {
+  const other = problems.some(({ severity }) => severity === "error") && otherDialect(state);
+  if (!other) return gravest(problems);
+  const message = `this is a file of \`${other}\`, but the chosen dialect is \`${state.dialect}\``;
+  return [{ severity: "error", code: "dialect", message, help: [`choose \`${other}\` under Dialect`], span: [0, 0] }];
+}
+
+function play(state: State, masks: boolean): Played {
+  const { dialect, source, data } = state;
   const played = engine.dryRun(source, data, { dialect, explain: true, secrets: masks && [] });
   const { problems, differences, report, texts, graph } = played;
   return {
-    problems: { workflow: gravest(problems.workflow), scenario: gravest(problems.scenario) },
+    problems: { workflow: problemsOfFile(state, problems.workflow), scenario: gravest(problems.scenario) },
     differences: differences?.slice(0, MOST_PROBLEMS),
     run: report && {
       ...report,
       output: texts!.output,
-      steps: report.steps.slice(0, MOST_STEPS).map((step, index) => ({ ...step, params: texts!.params[index] })),
+      steps: listSteps(dialect, report.steps.slice(0, MOST_STEPS), texts!.params),
       unlisted: Math.max(0, report.steps.length - MOST_STEPS),
     },
     drawing: graph?.steps.length ? layOut(graph) : undefined,
@@ -53,17 +67,23 @@ function hover({ dialect, mode, source, data }: State, offset: number): engine.H
   return engine.hover(source, offset, { dialect, mode, context: data });
 }
 
+function completeScenario({ dialect, source, data }: State, offset: number): engine.Completion[] {
+  // The key that names the workflow's file means nothing here.
+  const namesFile = ({ label, span: [start] }: engine.Completion) =>
+    label === "workflow" && (start === 0 || data[start - 1] === "\n");
+  return engine.completeScenario(source, data, offset, { dialect }).filter((offered) => !namesFile(offered));
+}
+
 export const answers = {
   dialects: engine.dialects,
   preview,
   play,
   complete,
   hover,
-  completeScenario: ({ dialect, source, data }: State, offset: number) =>
-    engine.completeScenario(source, data, offset, { dialect }),
+  completeScenario,
   firstScenario: ({ dialect, source, data }: State) =>
     engine.firstScenario(source, { dialect, cell: data.match(/^cell: *["']?([^\s"']+)/m)?.[1] }),
-  detect: (source: string) => engine.dryRun(source, "").dialect,
+  otherDialect,
 };
 
 export type Answers = typeof answers;

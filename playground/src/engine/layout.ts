@@ -64,7 +64,8 @@ export function layOut(graph: Graph): Drawing | "too large" {
     return { ...step, box };
   });
   const routes = graph.ways.map(({ from, to, jumps }, index) => {
-    const route = jumps.length ? { ...boxFor(jumps.flatMap(wrapped), 1), labelpos: "c" } : {};
+    // The weight keeps the plain order of the steps in a straight line, with the jumps beside it.
+    const route = jumps.length ? { ...boxFor(jumps.flatMap(wrapped), 1), labelpos: "c" } : { weight: 8 };
     plan.setEdge(keys.get(from)!, keys.get(to)!, route, String(index));
     return route as Box & { points: Point[] };
   });

@@ -3,7 +3,8 @@
 import type { Difference, Fault, Problem } from "flowexpr";
 
 import { type Child, clipped, html, prose } from "../dom.js";
-import type { Played, Step } from "../engine/answers.js";
+import type { Played } from "../engine/answers.js";
+import type { Step } from "../engine/steps.js";
 import { reasons } from "./explanation.js";
 import { failureView, heading, scrollable } from "./result.js";
 
@@ -42,13 +43,7 @@ export function runView({ run, differences, problems }: Played): Child[] {
   }
   const verdict =
     differences && (differences.length ? badge("running", "not as expected") : badge("met", "as expected"));
-  const { assumed = [], warnings } = run;
-  const notes = [
-    ...warnings.slice(0, MOST_NOTES).map(described),
-    ...assumed
-      .slice(0, MOST_NOTES)
-      .map((path) => [html("code", "", path), " was read as empty, since nothing gave it."]),
-  ];
+  const notes = run.warnings.slice(0, MOST_NOTES).map(described);
   return [
     heading("Result", badge(run.status), verdict),
     ending(run),
@@ -63,8 +58,9 @@ function ending({ status, reason, error, output }: NonNullable<Played["run"]>): 
   return output ? yaml("body value", output) : html("p", "body none", "The run has no output.");
 }
 
-function step({ id, status, params, delay, reason, next, error, explanations = [] }: Step): HTMLElement {
+function step({ id, status, depth, leg, params, delay, reason, next, error, explanations = [] }: Step): HTMLElement {
   const notes = [
+    leg,
     delay && `after ${delay}`,
     reason && prose(reason),
     error && cause(error),
@@ -72,14 +68,14 @@ function step({ id, status, params, delay, reason, next, error, explanations = [
   ]
     .filter(Boolean)
     .flatMap((note) => ["; ", note]);
-  return html(
+  const item = html(
     "li",
     "",
     badge(status),
     html(
       "div",
       "",
-      html("div", "", html("strong", "", id), " ", html("span", "muted", ...notes.slice(1))),
+      html("div", "", html("strong", "", id), notes.length > 0 && html("span", "muted", ": ", ...notes.slice(1))),
       params !== "" && yaml("", params),
       ...explanations.map((explanation) => {
         const [summary, tree] = reasons(explanation);
@@ -87,6 +83,8 @@ function step({ id, status, params, delay, reason, next, error, explanations = [
       }),
     ),
   );
+  item.style.setProperty("--depth", String(depth));
+  return item;
 }
 
 export function stepsView(run: Played["run"]): Child[] {

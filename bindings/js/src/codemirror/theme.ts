@@ -19,5 +19,7 @@ export const theme = EditorView.baseTheme({
     width: "auto !important",
     maxWidth: "none !important",
   },
+  // Little of it may be on the screen, so what a name does comes before its signatures.
+  ".cm-completionInfo[class*='-narrow'] .cm-flowexpr-card pre": { order: "1" },
   ".cm-tooltip-above > .cm-completionInfo[class*='-narrow']": { inset: "auto 0 calc(100% + 4px) !important" },
 });
