@@ -125,6 +125,9 @@ fn the_top_of_a_workflow() {
         ("on: [push, [a]]", "structure@on[1]"),
         ("on: [pull-request, novel_event]", "misspelled-key@on[0]"),
         ("on: {push: {branch: main}}", "misspelled-key@on.push.branch"),
+        ("on:\n  push:\n  branches: [main]", "misspelled-key@on.branches"),
+        ("on: push, pull_request", "misspelled-key@on"),
+        ("on: ${{ vars.a }}", "unavailable@on"),
         ("on: {schedule: {cron: x}}", "structure@on.schedule"),
         ("on: {push: [main]}", "structure@on.push"),
         ("on: {push: {tags: ['v[0-9]+', 'v[', '+']}}", "invalid_filter@on.push.tags[1] invalid_filter@on.push.tags[2]"),
@@ -175,6 +178,10 @@ fn jobs_and_their_needs() {
         ("a: {…, outputs: '${{ vars.a }}'}", "unavailable@a.outputs"),
         ("a: {…, needs: '${{ vars.a }}'}", "unavailable@a.needs"),
         ("a: {…, env: {A: &s '${{ secrets.a }}'}, name: *s}", "unavailable@a.name"),
+        ("a: &a {…}, b: *a, c: {name: c, <<: *a}", "host-differs@c"),
+        ("a: {…, env: {&k A: 1}}, b: {…, env: {*k : 2}}", ""),
+        ("a: {…, matrix: {os: [a]}}", "misspelled-key@a.matrix"),
+        ("a: {…, strategy: {matrix: {os: [a]}, include: [os: b]}}", "misspelled-key@a.strategy.include"),
         ("a: {…, needs: a}", "needs_cycle@a.needs"),
         ("a: {…, needs: [d, B]}, b: {…, needs: a}, c: {…, needs: a}, d: {…}", "needs_cycle@a.needs[1] needs_cycle@b.needs"),
         ("a: {…, needs: [b, c], if: needs.c.result}, b: {…}", "unknown_need@a.needs[1]"),
@@ -292,6 +299,9 @@ fn references() {
         ("needs.absent", "not-needed"),
         ("needs.plan.outputs.docs", "undeclared"),
         ("steps.tool.outputs.w", "undeclared"),
+        ("steps.tool.output.v", "undeclared"),
+        ("steps.tool.result", "undeclared"),
+        ("needs.plan.outcome", "undeclared"),
         ("inputs.dry_run", "undeclared"),
         ("matrix.arch", "undeclared"),
         ("env.MODE", "undeclared"),
@@ -402,5 +412,35 @@ fn a_suggested_fix_mends_its_finding() {
         assert_eq!(findings(&text), []);
         // Each changes what a workflow does that GitHub accepts.
         assert!(!finding.fix_is_safe);
+    }
+}
+
+#[test]
+#[rustfmt::skip]
+fn the_help_names_the_cause_of_an_everyday_mistake() {
+    let filtered = |pattern: &str| format!("on:\n  push:\n    paths:\n      - {pattern}\njobs: {{}}");
+    let gated = |rest: &str| with_jobs(&format!(
+        "a: {{…, if: vars.a}}, b: {{…, needs: a, if: always()}}, gate: {{…}}, c: {{…, needs: [b, gate], {rest}}}"
+    ));
+    for (text, help) in [
+        (filtered("**/*.md"), "a leading `*`"),
+        (filtered("[*]"), "a leading `*`"),
+        (filtered("!docs/**"), "so put the value in quotes"),
+        (with_condition("!contains(vars.a, 'b')"), "a leading `!`"),
+        (with_condition("'a' == vars.a"), "quotes of the other kind"),
+        (with_condition("contains(vars.a, 'fixes #1')"), "the start of a comment"),
+        (with_condition("${{ vars.a == 'b #1' }}"), "the start of a comment"),
+        (with_condition("vars.a = 'b' # why"), "write `==`"),
+        (with_condition("vars.a == ‘b’"), "typographic"),
+        (with_condition("$CI == 'true'"), "`env.NAME`"),
+        (with_step("uses: a/b@v1\nwith: {a: ${{ vars.a }} }"), "holds `${` in quotes"),
+        (with_jobs("a: {runs-on: [${{ vars.a }}]}"), "holds `${` in quotes"),
+        (with_jobs("a: {uses: o/r/w.yml@v1, with: {a: '${{ secrets.a }}'}}"), "a called workflow through `secrets`"),
+        (gated(""), "needs.b.result == 'success' && needs.gate.result == 'success' }}"),
+        (gated("if: vars.c"), "needs.gate.result == 'success' && (…) }}"),
+    ] {
+        let [finding] = &findings(&text)[..] else { panic!("this should give one finding:\n{text}") };
+        let given = finding.diagnostic.help.join("\n");
+        assert!(given.contains(help), "{text}\n{given}");
     }
 }

@@ -238,18 +238,32 @@ fn scalar_span(text: &str, style: &ScalarStyle, marks: &Span) -> Range<usize> {
                 .len()
 }
 
-/// Turns the parser's error into ours, with help for the two most common mistakes.
+/// Turns the parser's error into ours, with help for the common mistakes.
 fn refuse(error: &ScanError, text: &str, builder: &Builder<'_>) -> ReadError {
     let at = text.floor_char_boundary(error.marker().byte_offset().unwrap_or(0));
     if matches!(error.kind(), ErrorKind::RecursionLimitExceeded) {
         return builder.too_deep(at..at);
     }
-    let help = if has_bare_interpolation(text, at) {
-        Some(QUOTE_INTERPOLATION)
-    } else if matches!(error.kind(), ErrorKind::MappingValueNotAllowed) {
-        Some("check the indentation, and put a value that holds `: ` in quotes")
-    } else {
-        None
+    let (before, rest) = text.split_at(at);
+    let help = match error.kind() {
+        _ if has_bare_interpolation(text, at) => Some(QUOTE_INTERPOLATION),
+        _ if before.ends_with('$') && rest.starts_with('{') => {
+            Some("inside brackets or braces, put a value that holds `${` in quotes")
+        }
+        ErrorKind::MappingValueNotAllowed => {
+            Some("check the indentation, and put a value that holds `: ` in quotes")
+        }
+        ErrorKind::UnknownAnchor | ErrorKind::MissingAnchorOrAliasName if rest.starts_with('*') => {
+            Some("YAML reads a leading `*` as an alias, so put text that starts with it in quotes")
+        }
+        ErrorKind::InvalidTagTerminator => {
+            Some("YAML reads a leading `!` as a tag, so put text that starts with it in quotes")
+        }
+        ErrorKind::InvalidTrailingSingleQuotedScalar
+        | ErrorKind::InvalidTrailingDoubleQuotedScalar => Some(
+            "a value that starts with a quote ends at the next, so put all of it in quotes of the other kind",
+        ),
+        _ => None,
     };
     ReadError::syntax(format!("not valid YAML: {}", error.info()), at..at).with_help(help)
 }

@@ -91,9 +91,14 @@ pub(super) fn unexpected(mut cursor: Cursor<'_>, wanted: &str) -> Error {
             error.with_help("there is no arithmetic; `format('{0}{1}', a, b)` joins text")
         }
         _ if token.starts_with('"') => double_quoted(error, span, rest),
+        _ if token.starts_with(['‘', '’', '“', '”']) => {
+            error.with_help("this quote is typographic; a string stands in plain single quotes")
+        }
         _ if token.starts_with("${{") => {
             error.with_help("this is an expression already, so leave out the inner `${{ }}`")
         }
+        _ if token.starts_with('$') => error
+            .with_help("no shell reads this; write `env.NAME`, or `github.ref` for `$GITHUB_REF`"),
         _ => error,
     }
 }

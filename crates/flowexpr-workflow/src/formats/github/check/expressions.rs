@@ -5,14 +5,14 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
 
-use flowexpr::internals::github::{Node, UNAVAILABLE as UNAVAILABLE_CODE};
-use flowexpr::{Diagnostic, Error, Fix, Mode, Value};
+use flowexpr::internals::github::{Node, UNAVAILABLE as UNAVAILABLE_CODE, holes};
+use flowexpr::{Diagnostic, Error, ErrorKind, Fix, Mode, Value};
 
 use super::contexts::Contexts;
 use super::scope::Scope;
 use super::shape::subject;
 use super::{comparisons, conditions, editor, references};
-use crate::document::Site;
+use crate::document::{Site, Style};
 use crate::formats::github::rules::UNAVAILABLE;
 use crate::lint::{Diagnostics, Finding, Rule};
 
@@ -152,7 +152,21 @@ fn forward(diagnostics: &mut Diagnostics<'_>, scope: Scope<'_>, site: &Site<'_>,
     } else {
         diagnostic.code = error.kind().name().into();
     }
+    if error.kind() == ErrorKind::Syntax && is_cut_by_comment(diagnostics, site) {
+        let help = "YAML reads ` #` as the start of a comment, so put the whole value in quotes";
+        diagnostic.help = vec![help.into()];
+    }
     diagnostics.forward(diagnostic, site);
+}
+
+/// Whether a comment starts inside a hole or a string literal of the value at `site`.
+fn is_cut_by_comment(diagnostics: &Diagnostics<'_>, site: &Site<'_>) -> bool {
+    let is_open = match holes(site.text()).last() {
+        Some(hole) => hole.is_err(),
+        None => site.text().matches('\'').count() % 2 == 1,
+    };
+    let after = &diagnostics.document.text()[site.node.span().end..];
+    is_open && site.node.style() == Style::Plain && after.trim_start_matches(' ').starts_with('#')
 }
 
 /// How the value of a context that is not available here is usually brought in.
@@ -163,6 +177,10 @@ fn way_around(scope: Scope<'_>, context: &str) -> Option<&'static str> {
             "an action gets such a value as an input"
         }
         "secrets" if scope.step.is_some() => "put the secret in the job's `env`, and test that",
+        // An output that holds a secret is dropped, so only a test of the secret can come that way.
+        "secrets" if is_in_job && !scope.allowed.has("always") => {
+            "a step takes a secret through `env` or `with`, and a called workflow through `secrets`"
+        }
         "secrets" | "env" | "steps" if is_in_job && scope.step.is_none() => {
             "make what you need of it an output of an earlier job, and read that from `needs`"
         }

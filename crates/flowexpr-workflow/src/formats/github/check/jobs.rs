@@ -9,7 +9,7 @@ use super::calls::LocalCalls;
 use super::conditions::Guard;
 use super::names::{Names, check_id};
 use super::scope::{DeclaredOutputs, JobScope, MatrixKeys, Outputs, Scope, variables_of};
-use super::{require, schema, steps};
+use super::{misplaced, require, schema, steps};
 use crate::document::{Site, entries};
 use crate::formats::github::matrix;
 use crate::formats::github::model::{Job, Literal, Workflow, has_expression, has_hole};
@@ -73,6 +73,10 @@ pub(super) fn check_job<'d>(
         ..scope
     };
     schema::JOB.check(diagnostics, scope, &job.site);
+    misplaced::IN_JOB.check(diagnostics, &job.site);
+    if let Some(strategy) = &job.strategy {
+        misplaced::IN_STRATEGY.check(diagnostics, strategy);
+    }
     if job.site.has("uses") {
         check_keys_of_call(diagnostics, &job.site);
     } else {

@@ -11,6 +11,7 @@ mod contexts;
 mod editor;
 mod expressions;
 mod jobs;
+mod misplaced;
 mod names;
 mod needs;
 mod references;

@@ -7,7 +7,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use super::conditions::Guard;
 use super::editor::view_of_jobs;
 use super::scope::FileScope;
-use crate::formats::github::model::{Workflow, has_expression};
+use crate::formats::github::model::{Job, Workflow, has_expression};
 use crate::formats::github::rules::{NEEDS_CYCLE, TRANSITIVE_SKIP, UNKNOWN_NEED};
 use crate::lint::Diagnostics;
 
@@ -103,8 +103,21 @@ fn warn_of_transitive_skips(
             );
             diagnostics.report(&TRANSITIVE_SKIP, &entry.site, message).help([
                 "without a status function in its `if`, a job runs only if all its ancestors succeeded".to_owned(),
-                format!("to run it all the same, write `if: ${{{{ !cancelled() && needs.{need}.result == 'success' }}}}`"),
+                way_past_skips(job),
             ]);
         }
+    }
+}
+
+/// The condition that runs `job` after a skipped ancestor. It tests every need, since any of them may be a gate.
+fn way_past_skips(job: &Job<'_>) -> String {
+    let needs = job.needs.iter();
+    let tests = needs.map(|need| format!(" && needs.{}.result == 'success'", need.text));
+    let tests = String::from_iter(tests);
+    match job.condition {
+        Some(_) => {
+            format!("to run it all the same, make its `if` `${{{{ !cancelled(){tests} && (…) }}}}`")
+        }
+        None => format!("to run it all the same, write `if: ${{{{ !cancelled(){tests} }}}}`"),
     }
 }

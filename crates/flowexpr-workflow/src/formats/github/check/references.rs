@@ -77,6 +77,24 @@ pub(super) fn lint(source: &mut Source<'_, '_>, node: &Node) {
         "env" => lint_variable(source, key),
         _ => {}
     }
+    if let Some(member) = reference.key(2) {
+        lint_member(source, root, member);
+    }
+}
+
+/// Looks at the key after the id of a step or a job, as in `steps.build.output`.
+fn lint_member(source: &mut Source<'_, '_>, root: Key<'_>, key: Key<'_>) {
+    let (noun, members): (_, &[&str]) = match root.name {
+        "steps" => ("step", &["outputs", "outcome", "conclusion"]),
+        "needs" | "jobs" => ("job", &["outputs", "result"]),
+        _ => return,
+    };
+    if !members.iter().any(|member| same_name(member, key.name)) {
+        let all = || members.iter().copied();
+        let hint = source.diagnostics.hint(key.name, "members", all);
+        let message = format!("a {noun} has no member {}", quote(key.name));
+        report(source, &UNDECLARED, key, message, hint);
+    }
 }
 
 fn lint_step(source: &mut Source<'_, '_>, reference: Reference<'_>, id: Key<'_>) {

@@ -9,10 +9,11 @@ use flowexpr::internals::suggest::quote;
 use super::contexts::Contexts;
 use super::expressions;
 use super::scope::Scope;
+use crate::document::tree::Entry;
 use crate::document::{Content, Foreign, Node, Site};
 use crate::formats::github::model::{Literal, has_expression, is_lone_hole};
 use crate::formats::github::rules::STRUCTURE;
-use crate::lint::rules::{PADDED_VALUE, TYPE_FAULT};
+use crate::lint::rules::{HOST_DIFFERS, PADDED_VALUE, TYPE_FAULT};
 use crate::lint::{Diagnostics, Keys};
 
 /// What a value must look like. Where expressions are allowed, a lone hole may stand for a value of any shape.
@@ -57,7 +58,7 @@ impl Shape {
             }
             _ => match self.fitting(site.node) {
                 Some(shape) => shape.check_members(diagnostics, scope, site),
-                None => self.refuse(diagnostics, site),
+                None => self.refuse(diagnostics, scope, site),
             },
         }
     }
@@ -107,6 +108,7 @@ impl Shape {
             members.check(diagnostics, scope, &item);
         }
         refuse_repeated_keys(diagnostics, site);
+        warn_of_merge(diagnostics, site);
         for (key, value) in site.entries() {
             let shape = match self {
                 _ if is_insert(key) && scope.allowed != Contexts::NONE => self,
@@ -141,12 +143,15 @@ impl Shape {
         }
     }
 
-    fn refuse(&self, diagnostics: &mut Diagnostics<'_>, site: &Site<'_>) {
+    fn refuse(&self, diagnostics: &mut Diagnostics<'_>, scope: Scope<'_>, site: &Site<'_>) {
         let message = format!("{} must be {}", subject(site), self.describe());
         let written = Literal::read(site.clone()).map(|literal| literal.text);
         let help = match (self, site.node.content(), written.as_deref()) {
             (_, Content::Foreign(Foreign::UnquotedInterpolation), _) => {
                 Some("an expression starts with `${{`, and YAML reads `{{` as a map")
+            }
+            (_, Content::Foreign(Foreign::Tag), _) if scope.allowed == Contexts::NONE => {
+                Some("YAML reads a leading `!` as a tag, so put the value in quotes")
             }
             (_, Content::Foreign(Foreign::Tag), _) => {
                 Some("YAML reads a leading `!` as a tag, so write `${{ !… }}` or use quotes")
@@ -205,6 +210,19 @@ pub(super) fn subject(site: &Site<'_>) -> String {
         (Some(_), Some(key)) => key,
         (None, Some(key)) => format!("an entry of {key}"),
         (_, None) => "the file".into(),
+    }
+}
+
+/// Warns of a map that takes entries from an alias by `<<`. The reader has applied that, so their keys stand before the map.
+fn warn_of_merge(diagnostics: &mut Diagnostics<'_>, map: &Site<'_>) {
+    let start = map.node.span().start;
+    let is_merged = |entry: &Entry| entry.key.span_in_parent().start < start;
+    let mut entries = map.node.as_map().into_iter().flat_map(|it| it.iter());
+    if entries.any(|(_, entry)| is_merged(entry)) {
+        let message = "GitHub refuses the merge key `<<`, which this map has";
+        diagnostics
+            .report(&HOST_DIFFERS, &map.at_key(), message)
+            .help(["write the entries out; an alias may stand only for a whole value"]);
     }
 }
 

@@ -2,6 +2,7 @@
 
 use flowexpr::internals::suggest::{Hint, listing, nearest, quote};
 
+use super::misplaced;
 use super::schema::{EVENTS, settings_of};
 use super::scope::Scope;
 use crate::document::Site;
@@ -20,6 +21,7 @@ pub(super) fn check_triggers<'d>(
         return;
     };
     EVENTS.check(diagnostics, &on);
+    misplaced::IN_ON.check(diagnostics, &on);
     for trigger in &workflow.triggers {
         if on.is_map() {
             settings_of(&trigger.event).check(diagnostics, scope, &trigger.site);
@@ -33,7 +35,12 @@ pub(super) fn check_triggers<'d>(
 
 /// Warns of a slip for an event that is not written as a key.
 fn check_name(diagnostics: &mut Diagnostics<'_>, on: &Site<'_>, trigger: &Trigger<'_>) {
-    if !EVENTS.known.contains(&&*trigger.event)
+    if trigger.event.contains([',', ' ']) && !has_expression(trigger.site.text()) {
+        let message = format!("there is no event {}", quote(&trigger.event));
+        diagnostics
+            .report(&MISSPELLED_KEY, &trigger.site, message)
+            .help(["write several events as a list, as in `[push, pull_request]`"]);
+    } else if !EVENTS.known.contains(&&*trigger.event)
         && let Some(meant) = EVENTS.meant(&trigger.event, on)
     {
         let message = format!("{} does not count as `{meant}`", quote(&trigger.event));
