@@ -69,6 +69,23 @@ Not given, and so null (give one with --set PATH=TEXT or --set-json):
 }
 
 #[test]
+fn a_job_that_runs_only_because_values_were_not_given_names_them() {
+    let guard = "github.event.pull_request.head.repo.full_name == github.repository";
+    let workflow = format!("on: push\njobs: {{a: {{if: {guard}, runs-on: x, steps: [run: x]}}}}");
+    let sandbox = repository().file(".github/workflows/ci.yml", &workflow);
+    assert_eq!(
+        dry_run(&sandbox, "").fine(),
+        "a  completed; it ran because its `if` is true
+
+The run completed.
+Event: `push` to `main`.
+Not given, and so null (give one with --set PATH=TEXT or --set-json):
+  github.event.pull_request.head.repo.full_name  github.repository
+"
+    );
+}
+
+#[test]
 fn steps_and_legs_come_on_request() {
     let options = format!("{TWO_CRATES} --fail test[0].unit");
     let jobs = dry_run(&repository(), &options).ends(1, &[]);

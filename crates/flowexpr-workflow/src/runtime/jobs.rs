@@ -75,7 +75,7 @@ impl Premises {
         steps.flat_map(|(step, names)| names.iter().map(move |name| format!("{step}.{name}")))
     }
 
-    /// The paths that were not given, and whose being null has skipped a job.
+    /// The paths that were not given, and whose being null has started or skipped a job.
     pub fn unset(&self) -> impl Iterator<Item = &str> {
         self.unset.iter().map(String::as_str)
     }

@@ -72,6 +72,8 @@ impl<'p> Runner<'p> {
             };
             let mut ending = match decide(job.condition.as_ref(), obstacle, &scope, entry) {
                 Decision::Run => {
+                    let reason = entry.update(|step| step.reason.clone()).unwrap_or_default();
+                    note_unset(job.condition.as_ref(), &reason, &scope, entry);
                     self.cancellation
                         .enter(Level::Job, job.condition.as_ref(), &scope);
                     let ending = (self.run_legs(job, invocation, &scope, &places[at], entry)).await;
@@ -198,7 +200,8 @@ pub(super) fn decide(
     Decision::Run
 }
 
-/// Notes the values of the event and the repository that were not given, and that the reason of a skipped job names.
+/// Notes the values of the event and the repository that were not given, and that the reason of a job names.
+/// They may start a job as well as skip it, since two of them are equal.
 fn note_unset(
     condition: Option<&Condition>,
     reason: &str,
