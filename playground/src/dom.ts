@@ -52,5 +52,5 @@ export function keepingFocusInPlace(change: () => void): void {
 
 /** Shows a message under the header, or with an empty one takes it away. */
 export function notify(message: string): void {
-  keepingFocusInPlace(() => fill(byId("notice"), message || undefined));
+  keepingFocusInPlace(() => fill(byId("notice"), message !== "" && prose(message)));
 }

@@ -239,6 +239,17 @@ inTab("a workflow can be started from nothing", async (tab) => {
   await tab.offers("rate", "page");
 });
 
+inTab("an organism without a scenario is told how to get one", async (tab) => {
+  await tab.choose({ dialect: "algal" });
+  await tab.write("data", "");
+  await tab.click("#first-scenario");
+  await tab.shows("#notice code", "amount", "cell");
+  await tab.shows("#data .help", /^start the scenario with cell: NAME/);
+  await tab.write("data", "cell: amount");
+  await tab.click("#first-scenario");
+  await tab.shows("#result .badge", "completed", "as expected");
+});
+
 const USERS = JSON.stringify({ users: Array.from({ length: 20_000 }, (_, n) => ({ email: `e${n}`, name: `n${n}` })) });
 const SLOW = "users | count(u, users | any(it.email == u.name))";
 

@@ -40,12 +40,27 @@ function problemsOfFile(state: State, problems: engine.Problem[]): engine.Proble
   return [{ severity: "error", code: "dialect", message, help: [`choose \`${other}\` under Dialect`], span: [0, 0] }];
 }
 
+function cellOf(scenario: string): string | undefined {
+  return scenario.match(/^cell: *["']?([^\s"']+)/m)?.[1];
+}
+
+/** The command line has an option for the cell of an organism, but here only the scenario can name it. */
+function problemsOfScenario({ data }: State, problems: engine.Problem[]): engine.Problem[] {
+  const help = ["start the scenario with `cell: NAME`, and then press the button for a first scenario"];
+  return gravest(problems).map((problem) =>
+    problem.code === "cell" && !cellOf(data) ? { ...problem, help } : problem,
+  );
+}
+
 function play(state: State, masks: boolean): Played {
   const { dialect, source, data } = state;
   const played = engine.dryRun(source, data, { dialect, explain: true, secrets: masks && [] });
   const { problems, differences, report, texts, graph } = played;
   return {
-    problems: { workflow: problemsOfFile(state, problems.workflow), scenario: gravest(problems.scenario) },
+    problems: {
+      workflow: problemsOfFile(state, problems.workflow),
+      scenario: problemsOfScenario(state, problems.scenario),
+    },
     differences: differences?.slice(0, MOST_PROBLEMS),
     run: report && {
       ...report,
@@ -81,8 +96,7 @@ export const answers = {
   complete,
   hover,
   completeScenario,
-  firstScenario: ({ dialect, source, data }: State) =>
-    engine.firstScenario(source, { dialect, cell: data.match(/^cell: *["']?([^\s"']+)/m)?.[1] }),
+  firstScenario: ({ dialect, source, data }: State) => engine.firstScenario(source, { dialect, cell: cellOf(data) }),
   otherDialect,
 };
 

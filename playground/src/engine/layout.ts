@@ -65,7 +65,7 @@ export function layOut(graph: Graph): Drawing | "too large" {
   });
   const routes = graph.ways.map(({ from, to, jumps }, index) => {
     // The weight keeps the plain order of the steps in a straight line, with the jumps beside it.
-    const route = jumps.length ? { ...boxFor(jumps.flatMap(wrapped), 1), labelpos: "c" } : { weight: 8 };
+    const route: object = jumps.length ? { ...boxFor(jumps.flatMap(wrapped), 1), labelpos: "c" } : { weight: 8 };
     plan.setEdge(keys.get(from)!, keys.get(to)!, route, String(index));
     return route as Box & { points: Point[] };
   });
