@@ -7,7 +7,7 @@ import { data, Evaluator, Lexer, Parser } from "@actions/expressions";
 import { compile, Context } from "../../bindings/js/dist/full/node.js";
 import { nanoseconds } from "./timing.js";
 
-const table = "Node, beside @actions/expressions";
+const table = `${process.versions.bun ? "Bun" : "Node"}, beside @actions/expressions`;
 
 const context = {
   github: {
