@@ -193,6 +193,16 @@ test("only own enumerable properties are read, however the program was warmed up
   }
 });
 
+test("a program that was warmed up on small objects soon stops listing a large one", () => {
+  let listings = 0;
+  const keys = Object.fromEntries(Array.from({ length: 100 }, (_, at) => [`k${at}`, at]));
+  const wide = new Proxy(keys, { ownKeys: (target) => (listings++, Reflect.ownKeys(target)) });
+  const program = hot("user.k0");
+  assert(isAnswered(() => program.eval({ user: { k0: 0 } })));
+  repeat(200, () => program.eval({ user: wide }));
+  assert(listings < 20, `${listings} listings`);
+});
+
 test("the code for a program grows no faster than the program", () => {
   const squares = `n${" | let(v, (v * v)".repeat(20)}${")".repeat(20)}`;
   const repeats = `'${"a".repeat(50_000)}' | let(v, [s, ${Array(200).fill("v == s")}])`;

@@ -135,12 +135,12 @@ function eagerly(w: Evaluator, [, nodes, name, , , givesFloats, paysBySize]: Cal
       });
     case "Slice": {
       const ends = rest.map((end) => integer(w, end));
+      const finish = (part: Value) => (isResult ? release(w, part) : part);
       return w.cases(input, {
-        string: ({ code }) => ({ code: w.call(sliceText, code, ...ends), kind: "string" }),
+        string: ({ code }) => finish({ code: w.call(sliceText, code, ...ends), kind: "string" }),
         list(list) {
           const length = `${list.code}.length`;
           const [start, end = w.variable(length)] = ends.map((at) => w.call(position, at, length));
-          const finish = (element: Value) => (isResult ? release(w, element) : element);
           const count = w.variable(`Math.max(${end}-${start},0)`);
           return collect(w, (add) => w.elements(list, (element) => add(finish(element)), start, end), count);
         },

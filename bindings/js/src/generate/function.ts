@@ -29,7 +29,7 @@ export interface Host extends Settings {
 const [BYTES_FOR_FUEL, BYTES_FOR_NODE] = [64, 1024];
 
 /** One call in this many goes through each object to its end. It is a prime, so that no short cycle of contexts hides one. */
-const SAMPLING = 61;
+const SAMPLING = 17;
 
 /** @throws {EvalError} where generated code is not allowed. */
 export function generate(plan: Plan, want: Want, host: Host): Generated {
