@@ -6,7 +6,7 @@
 // A new entry is therefore evicted soon. Most are never used again. One that is has proved to be long-lived, and
 // stays until its object is collected or its pool is full.
 
-import { epoch, isBusy, release, requireHeadroom, wasm } from "./calls.js";
+import { epoch, footprintOf, isBusy, release, requireHeadroom, wasm } from "./calls.js";
 
 /** A generation has this many entries or bytes. An entry is evicted when the one after its own is full. */
 const GENERATION = 512;
@@ -87,7 +87,7 @@ const finalizers =
 function create(pool: Pool, make: () => number): Entry {
   const before = wasm.allocated();
   const id = make();
-  return pool.admit(id, Math.max(wasm.allocated() - before, wasm.footprint(id)));
+  return pool.admit(id, Math.max(wasm.allocated() - before, footprintOf(id)));
 }
 
 /** The id of something in the module, which is made again whenever it has been evicted or lost in a restart. */

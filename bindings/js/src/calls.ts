@@ -101,6 +101,16 @@ export function command(name: string, ...given: unknown[]): unknown {
   return commandIn(NO_FRAME, name, ...given);
 }
 
+/** The memory that `id` may come to hold. To find it optimizes a program, which may crash as any other call may. */
+export function footprintOf(id: number): number {
+  let bytes = 0;
+  call(NO_FRAME, () => {
+    bytes = wasm.footprint(id);
+    return Status.True;
+  });
+  return bytes;
+}
+
 /** Frees what `id` stands for. If that fails, the next call restarts the engine, which frees it too. */
 export function release(id: number): void {
   try {
