@@ -8,6 +8,7 @@
 //! The small constructors are `#[inline]` so that a parser builds a node in place, without copying it.
 
 pub(crate) mod call;
+mod copy;
 pub(crate) mod filter;
 pub(crate) mod function;
 pub(crate) mod plan;

@@ -80,7 +80,7 @@ impl Compiled {
             return &self.root;
         }
         let optimized = self.optimizer.optimized.get_or_init(|| {
-            let mut tree = self.root.clone();
+            let mut tree = self.root.copy_tree();
             optimize(&mut tree, &self.sources, &self.limits);
             let formula = match &tree.shortcut {
                 _ if self.gate.is_some() => None,
