@@ -72,3 +72,16 @@ impl Contexts {
         self.without(Self::FUNCTIONS).names()
     }
 }
+
+/// The members of `github`, by GitHub's reference of contexts.
+#[rustfmt::skip]
+pub(super) const GITHUB_MEMBERS: &[&str] = &[
+    "event_name", "event", "ref_type", "ref_protected", "ref", "ref_name", "sha", "head_ref", "base_ref", "repository",
+    "repository_owner", "actor", "triggering_actor", "workflow", "job", "run_id", "run_number", "run_attempt", "token",
+    "workspace", "server_url", "api_url", "graphql_url", "action", "action_path", "action_ref", "action_repository",
+    "action_status", "actor_id", "env", "event_path", "path", "repository_id", "repository_owner_id", "repositoryUrl",
+    "retention_days", "secret_source", "workflow_ref", "workflow_sha",
+];
+
+#[rustfmt::skip]
+pub(super) const RUNNER_MEMBERS: &[&str] = &["os", "arch", "environment", "name", "temp", "tool_cache", "debug"];

@@ -3,22 +3,12 @@
 use flowexpr::{Assistant, Data, Mode, Type};
 
 use super::comparisons::RESULTS;
-use super::contexts::Contexts;
+use super::contexts::{Contexts, GITHUB_MEMBERS, RUNNER_MEMBERS};
 use super::names::Names;
 use super::schema::EVENTS;
 use super::scope::{FileScope, Outputs, Scope};
 use crate::formats::github::model::InputType;
 use crate::lint::{DefinedName, View};
-
-/// The members of `github` that are text, by GitHub's reference of contexts.
-#[rustfmt::skip]
-const GITHUB_TEXTS: &[&str] = &[
-    "ref", "ref_name", "sha", "head_ref", "base_ref", "repository", "repository_owner", "actor", "triggering_actor",
-    "workflow", "job", "run_id", "run_number", "run_attempt", "token", "workspace", "server_url", "api_url", "graphql_url",
-    "action", "action_path", "action_ref", "action_repository", "action_status", "actor_id", "env", "event_path", "path",
-    "repository_id", "repository_owner_id", "repositoryUrl", "retention_days", "secret_source", "workflow_ref",
-    "workflow_sha",
-];
 
 /// The view from an entry of `needs`, which may name any job but its own.
 pub(super) fn view_of_jobs(file: &FileScope, own: &str) -> View {
@@ -51,23 +41,17 @@ impl Defined {
     fn root(&mut self, scope: Scope<'_>, root: &'static str) -> Type {
         let (file, text) = (scope.file, || named("string"));
         match root {
-            "github" => {
-                let event_name = match &file.events {
-                    Some(events) => one_of(events.texts()),
-                    None => one_of(EVENTS.known.iter().copied()),
+            "github" => record(GITHUB_MEMBERS.iter().map(|&key| {
+                let declared = match (key, &file.events) {
+                    ("event_name", Some(events)) => one_of(events.texts()),
+                    ("event_name", None) => one_of(EVENTS.known.iter().copied()),
+                    ("event", _) => Type::json(),
+                    ("ref_type", _) => one_of(["branch", "tag"]),
+                    ("ref_protected", _) => named("bool"),
+                    _ => text(),
                 };
-                let typed = [
-                    ("event_name", event_name),
-                    ("event", Type::json()),
-                    ("ref_type", one_of(["branch", "tag"])),
-                    ("ref_protected", named("bool")),
-                ];
-                record(
-                    typed
-                        .into_iter()
-                        .chain(GITHUB_TEXTS.iter().map(|&key| (key, text()))),
-                )
-            }
+                (key, declared)
+            })),
             "inputs" => self.members(&[root], [&file.inputs], |ty| match ty {
                 Some(InputType::String) => text(),
                 Some(InputType::Boolean) => named("bool"),
@@ -100,15 +84,15 @@ impl Defined {
                 ("services", Type::json()),
                 ("check_run_id", named("int")),
             ]),
-            "runner" => record([
-                ("os", one_of(["Linux", "Windows", "macOS"])),
-                ("arch", one_of(["X86", "X64", "ARM", "ARM64"])),
-                ("environment", one_of(["github-hosted", "self-hosted"])),
-                ("name", text()),
-                ("temp", text()),
-                ("tool_cache", text()),
-                ("debug", text()),
-            ]),
+            "runner" => record(RUNNER_MEMBERS.iter().map(|&key| {
+                let declared = match key {
+                    "os" => one_of(["Linux", "Windows", "macOS"]),
+                    "arch" => one_of(["X86", "X64", "ARM", "ARM64"]),
+                    "environment" => one_of(["github-hosted", "self-hosted"]),
+                    _ => text(),
+                };
+                (key, declared)
+            })),
             _ => named("map[string, string]"),
         }
     }

@@ -6,10 +6,12 @@ use flowexpr::Segment;
 use flowexpr::internals::github::{Node, Shape, same_name};
 use flowexpr::internals::suggest::{Hint, quote};
 
+use super::contexts::{GITHUB_MEMBERS, RUNNER_MEMBERS};
 use super::expressions::Source;
 use super::names::Names;
 use super::scope::Outputs;
 use crate::formats::github::rules::{NOT_NEEDED, UNDECLARED, UNKNOWN_STEP};
+use crate::lint::slips::is_like;
 use crate::lint::{Finding, Rule};
 
 /// A root and the literal keys after it.
@@ -75,10 +77,23 @@ pub(super) fn lint(source: &mut Source<'_, '_>, node: &Node) {
         "inputs" => lint_input(source, key),
         "matrix" => lint_matrix_key(source, key),
         "env" => lint_variable(source, key),
+        "github" => lint_slip(source, root, key, GITHUB_MEMBERS),
+        "runner" => lint_slip(source, root, key, RUNNER_MEMBERS),
         _ => {}
     }
     if let Some(member) = reference.key(2) {
         lint_member(source, root, member);
+    }
+}
+
+/// GitHub adds members to its own contexts often, so only a key that is very close to a known one is reported.
+fn lint_slip(source: &mut Source<'_, '_>, root: Key<'_>, key: Key<'_>, members: &[&str]) {
+    if members.iter().any(|member| same_name(member, key.name)) {
+        return;
+    }
+    if let Some(meant) = members.iter().find(|member| is_like(key.name, member)) {
+        let message = format!("`{}` has no member {}", root.name, quote(key.name));
+        report(source, &UNDECLARED, key, message, Some(Hint::meant(meant)));
     }
 }
 
