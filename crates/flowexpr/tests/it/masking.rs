@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use flowexpr::{Data, Dialect, Engine, Filter, Masker, SecretTexts, Secrets, Type, Unlisted};
+use flowexpr::{
+    Data, Dialect, Engine, Error, ErrorKind, Filter, Masker, SecretTexts, Secrets, Type, Unlisted,
+};
 use serde_json::json;
 
 fn texts<S: AsRef<str>>(secrets: impl IntoIterator<Item = S>) -> SecretTexts {
@@ -239,6 +241,31 @@ fn so_is_one_in_the_result_or_in_the_signature_of_a_filter() {
             !shown(&engine, source, &context).contains("1815"),
             "{source}"
         );
+    }
+}
+
+#[test]
+fn a_filter_keeps_its_message_unless_it_could_be_given_a_secret() {
+    let refuse = Filter::new("acme.no", Type::json(), [], Type::json(), 1, |input, _| {
+        Err(Error::new(ErrorKind::Argument, input.as_str().unwrap()))
+    });
+    let declared = Filter::declared("acme.absent", Type::json(), [], Type::json());
+    let engine = Engine::new(Dialect::Flow)
+        .with_filter(refuse.unwrap())
+        .with_filter(declared.unwrap());
+    let (context, secrets) = (json!({"secrets": {"pin": "1815"}}), Secrets::default());
+    for (source, said) in [
+        ("[secrets.pin, 'public' | acme.no]", "public"),
+        ("secrets.pin | acme.no", "could show a secret"),
+        ("[secrets.pin] | map(it | acme.no)", "could show a secret"),
+        ("secrets.pin | acme.absent", "`acme.absent`"),
+    ] {
+        let program = engine.expression(source).unwrap();
+        let masked = program.masked_error(&program.eval(&context).unwrap_err(), &secrets);
+        assert!(masked.message().contains(said), "{source}: {masked}");
+        let explanation = program.explain(&context, &secrets);
+        let explained = explanation.masked_result().unwrap_err();
+        assert_eq!(explained.message(), masked.message());
     }
 }
 

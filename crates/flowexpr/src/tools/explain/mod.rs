@@ -24,7 +24,7 @@ use reason::Reasons;
 pub use texts::SecretTexts;
 use trace::{Observed, Tracer};
 
-use crate::analysis::{Secrets, Taints};
+use crate::analysis::{Secrets, Taint, Taints};
 use crate::error::Error;
 use crate::program::Program;
 use crate::program::input::Input;
@@ -126,6 +126,7 @@ impl Explanation {
             sites,
             root,
             has_read_secret,
+            from_unlisted,
             ..
         } = &*instrument::lock(&tracer);
         let is_secret = root
@@ -136,7 +137,9 @@ impl Explanation {
                 Ok(Secrets::MASK.into())
             }
             Ok(value) if is_secret => Ok(redact::mask(&compiled.root, value, &taints)),
-            Err(error) if *has_read_secret => Err(redact::censor(&compiled.root, error)),
+            Err(error) if *has_read_secret => Err(redact::censor(&compiled.root, error, |link| {
+                taints.get(link.id) != Taint::Clear || !from_unlisted.is_empty()
+            })),
             public => public.clone(),
         };
         let masked = masked

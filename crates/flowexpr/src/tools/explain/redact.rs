@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use crate::analysis::{Secrets, Taint, Taints};
 use crate::base::{KeyPath, Segment};
-use crate::error::Error;
-use crate::ir::{Expr, Op, Payload};
+use crate::error::{Error, ErrorKind, Origin};
+use crate::ir::{Expr, Link, Op, Payload};
 use crate::program::Program;
 use crate::value::Data;
 
@@ -38,10 +38,12 @@ impl Program {
 
     /// An error of this program, without what could tell of a secret: its details and its suggestions.
     pub fn masked_error(&self, error: &Error, secrets: &Secrets) -> Error {
-        if self.reads_secret(secrets) {
-            censor(&self.compiled().root, error)
-        } else {
+        let root = &self.compiled().root;
+        let taints = Taints::of(root, &self.all_secrets(secrets));
+        if taints.is_empty() {
             error.clone()
+        } else {
+            censor(root, error, |link| taints.get(link.id) != Taint::Clear)
         }
     }
 }
@@ -65,13 +67,15 @@ pub(super) fn mask(expr: &Expr, result: &Data, taints: &Taints) -> Data {
     }
 }
 
-/// Removes from an error of `root` whatever could show a secret.
-pub(super) fn censor(root: &Expr, error: &Error) -> Error {
+/// Removes from an error of `root` whatever could show a secret. `sees_secret` says whether a call could be given one.
+pub(super) fn censor(root: &Expr, error: &Error, sees_secret: impl Fn(&Link) -> bool) -> Error {
+    // The engine says this of a filter that has no code, and names only the filter.
+    let lacks_code = error.kind() == ErrorKind::UnknownFunction && error.origin() == Origin::Engine;
     let mut error = error.clone().without_details().without_positions();
     let diagnostic = error.diagnostic_mut();
     diagnostic.help = Vec::new();
     diagnostic.fix = None;
-    if may_quote_data(root) {
+    if !lacks_code && may_quote_secret(root, sees_secret) {
         diagnostic.message = format!(
             "the message of this `{}` error could show a secret",
             diagnostic.code
@@ -80,18 +84,19 @@ pub(super) fn censor(root: &Expr, error: &Error) -> Error {
     error
 }
 
-/// Returns whether an error of `expr` could quote data. A conversion names the keys that lead to a
-/// mismatch, and a host's filter may say anything.
-fn may_quote_data(expr: &Expr) -> bool {
+/// Returns whether an error of `expr` could quote a secret. A conversion names the keys that lead to a
+/// mismatch, and a host's filter may say anything about what it was given.
+fn may_quote_secret(expr: &Expr, sees_secret: impl Fn(&Link) -> bool) -> bool {
     expr.walk().any(|expr| match &expr.op {
         Op::Path(path) => path
             .declared
             .as_ref()
             .is_some_and(|declared| declared.scalar_check.is_none()),
-        Op::Chain(chain) => chain
-            .links
-            .iter()
-            .any(|link| matches!(link.payload, Payload::Extension(_) | Payload::Returns(_))),
+        Op::Chain(chain) => chain.links.iter().any(|link| match link.payload {
+            Payload::Extension(_) => sees_secret(link),
+            Payload::Returns(_) => true,
+            _ => false,
+        }),
         _ => false,
     })
 }
