@@ -334,7 +334,7 @@ FLOWEXPR_API flowexpr_error *flowexpr_run_status(const flowexpr_run *run, flowex
 // Gives the output of a completed run as JSON, and else `null`. Nothing in it is masked.
 FLOWEXPR_API flowexpr_error *flowexpr_run_output(const flowexpr_run *run, flowexpr_string *result);
 
-// Gives why the run failed or that it was cancelled, as JSON, and else `null`. Nothing in it is masked. It has `code`
+// Gives why the run failed or that it was cancelled, as JSON, and else `null`. Secrets are masked in it. It has `code`
 // and `message`, and where they apply `path`, `step`, and `step_name`, which is the id of that step in the file.
 FLOWEXPR_API flowexpr_error *flowexpr_run_error(const flowexpr_run *run, flowexpr_string *result);
 

@@ -251,7 +251,7 @@ pub extern "C" fn flowexpr_run_output(
     })
 }
 
-/// Gives why the run failed or that it was cancelled, as JSON, and else `null`. Nothing in it is masked. It has `code`
+/// Gives why the run failed or that it was cancelled, as JSON, and else `null`. Secrets are masked in it. It has `code`
 /// and `message`, and where they apply `path`, `step`, and `step_name`, which is the id of that step in the file.
 #[unsafe(no_mangle)]
 pub extern "C" fn flowexpr_run_error(

@@ -303,7 +303,7 @@ export class Run {
     return this.#ask("output");
   }
 
-  /** Why the run failed. Nothing in it is masked, so log the `error` of the report instead. */
+  /** Why the run failed, with secrets masked. */
   get error(): Fault | null {
     return this.#ask("error") as Fault | null;
   }

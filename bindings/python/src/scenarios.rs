@@ -80,8 +80,7 @@ pub fn play_scenario<'py>(
         profile.files = repository::files(root.to_owned(), &profile);
     }
     profile
-        .filters
-        .extend(Callables::default().filters(&options.functions, options.default.as_ref())?);
+        .add_filters(Callables::default().filters(&options.functions, options.default.as_ref())?);
     let dialect = chosen(options.dialect.as_deref())?;
     let compiled = py.detach(|| {
         let text = decode_workflow(&workflow).map_err(Refusal::Errors)?;

@@ -107,11 +107,8 @@ impl Plan {
         let (dialect, mut profile) = (chosen(dialect)?, profile(host)?);
         profile.limits = changed(profile.limits, limits)?;
         profile.files = local_files(&files, &profile)?;
-        // A later filter replaces the profile's declaration of the same name.
         let mut callables = Callables::default();
-        profile
-            .filters
-            .extend(callables.filters(functions, default)?);
+        profile.add_filters(callables.filters(functions, default)?);
         let compiled = py.detach(|| Workflow::compile(&decode_workflow(file)?, dialect, &profile));
         lock::raise_interrupt()?;
         match compiled {

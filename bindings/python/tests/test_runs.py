@@ -5,8 +5,10 @@ import json
 import pickle
 import sys
 import tracemalloc
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timezone
+from pathlib import Path
 from typing import Any
 
 import flowexpr
@@ -184,3 +186,21 @@ def test_threads_share_a_run_whose_steps_release_the_lock() -> None:
     finally:
         sys.setswitchinterval(interval)
     assert later == [{"n": 160_000}]
+
+
+def test_the_error_of_a_run_masks_secrets() -> None:
+    run = workflow({"id": "log_in"}).start({"xs": ["hunter2-long"]}, secrets=["inputs.xs"])
+    run.fail(run.take_ready()[0].id, "refused hunter2-long")
+    assert (run.error or {})["message"] == "refused ***"
+
+
+def test_a_plain_callable_takes_the_signature_of_the_profile(tmp_path: Path) -> None:
+    host = tmp_path / "flowexpr.toml"
+    host.write_text('[filters."acme.name"]\ninput = "int"\nreturns = "string"\n')
+    file = "flow: 1\nsteps: [{id: a, file: '{{ 3 | acme.name }}.sql'}]"
+
+    def start(name: Callable[[int], object]) -> flowexpr.Run:
+        return flowexpr.Workflow(file, host=host, functions={"acme.name": name}).start()
+
+    assert start(lambda number: f"db{number}").take_ready()[0].params == {"file": "db3.sql"}
+    assert (start(lambda number: number).error or {})["code"] == "type"

@@ -24,8 +24,7 @@ pub fn perform(name: &str, arguments: &Arguments) -> Result<Data, Error> {
             Ok(listing(&findings))
         }),
         "plan" => with_file(arguments, |text, dialect, mut profile| {
-            // A later filter replaces the profile's declaration of the same name.
-            profile.filters.extend(filters(&arguments.copy(4)?)?);
+            profile.add_filters(filters(&arguments.copy(4)?)?);
             let workflow = text.and_then(|text| Workflow::compile(&text, dialect, &profile));
             Ok(workflow.map_or_else(
                 |findings| listing(&findings),

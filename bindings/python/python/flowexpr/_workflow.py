@@ -117,7 +117,7 @@ class Run:
 
     @property
     def error(self) -> dict[str, str] | None:
-        """Why the run failed: `code`, `message`, and where they apply `step` and `path`."""
+        """Why the run failed, with secrets masked: `code`, `message`, and where they apply `step` and `path`."""
         with self._turn:
             return self._stepper.error()
 

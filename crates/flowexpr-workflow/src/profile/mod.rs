@@ -72,6 +72,19 @@ impl Profile {
         profile
     }
 
+    /// Adds `filters`, each in place of any of the same name. One whose types are all `json` keeps the signature that the
+    /// profile gave it, so that a run converts its values as `check` and a dry run assume.
+    pub fn add_filters(&mut self, filters: impl IntoIterator<Item = Filter>) {
+        for filter in filters {
+            let mut known = self.filters.iter_mut();
+            match known.rfind(|known| known.name() == filter.name()) {
+                Some(known) if known.has_code() => *known = filter,
+                Some(declared) => *declared = filter.or_typed_as(declared),
+                None => self.filters.push(filter),
+            }
+        }
+    }
+
     /// Does the work of [`parse`](Self::parse). `ops_tables` are the names of the tables that may list `ops`.
     pub(crate) fn read(text: &str, ops_tables: &[&str]) -> Result<Self, ReadError> {
         let written = ProfileFile::parse(text, ops_tables)?;

@@ -67,6 +67,18 @@ pub struct Fault {
 }
 
 impl Fault {
+    /// Masks a message that was computed from a secret, and `texts` wherever they stand in it.
+    pub(super) fn mask(&mut self, texts: &SecretTexts) {
+        if self.fingerprint.is_some() {
+            self.message = Secrets::MASK.to_owned();
+        }
+        let diagnostic = self.diagnostic.iter_mut();
+        let explanation = diagnostic.flat_map(|it| it.help.iter_mut().chain([&mut it.message]));
+        for text in explanation.chain([&mut self.message]) {
+            *text = texts.mask(text).into_owned();
+        }
+    }
+
     pub(crate) fn new(code: &'static str, message: impl Into<String>) -> Self {
         Self {
             code: code.into(),
@@ -322,16 +334,7 @@ impl Report {
             .filter_map(|step| step.error.as_mut())
             .chain(&mut self.error);
         for fault in errors.chain(&mut self.warnings) {
-            if fault.fingerprint.is_some() {
-                fault.message = Secrets::MASK.to_owned();
-            }
-            let explanation = fault
-                .diagnostic
-                .iter_mut()
-                .flat_map(|it| it.help.iter_mut().chain([&mut it.message]));
-            for text in explanation.chain([&mut fault.message]) {
-                *text = texts.mask(text).into_owned();
-            }
+            fault.mask(&texts);
         }
     }
 

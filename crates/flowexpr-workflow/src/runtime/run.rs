@@ -96,7 +96,10 @@ impl Run {
             }
             if let Poll::Ready(outcome) = polled {
                 records.ending.take_if(|_| halt.is_some());
-                let outcome = halt.map_or(outcome, Err);
+                let mut outcome = halt.map_or(outcome, Err);
+                if let Err(fault) = &mut outcome {
+                    fault.mask(&records.secrecy.texts);
+                }
                 let status = match (&records.ending, &outcome) {
                     (Some((status, _)), _) => *status,
                     (None, Ok(_)) => Status::Completed,
@@ -228,7 +231,8 @@ impl Run {
         }
     }
 
-    /// The output or the failure of a run that has ended. A cancelled one has the fault `cancelled`. Nothing in it is masked.
+    /// The output or the failure of a run that has ended. A cancelled one has the fault `cancelled`. Secrets are masked in a
+    /// fault, so that it can be logged, but not in an output.
     pub fn outcome(&self) -> Option<&Result<Data, Fault>> {
         if let State::Ended(_, outcome) = &self.state {
             Some(outcome)

@@ -104,6 +104,21 @@ impl Filter {
         }
     }
 
+    /// This filter, with the signature of `declared` if it has no types of its own.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn or_typed_as(self, declared: &Self) -> Self {
+        let mut types = self.args.iter().chain([&self.input, &self.returns]);
+        if !types.all(Type::is_json) {
+            return self;
+        }
+        Self {
+            fuel: self.fuel,
+            call: self.call,
+            ..declared.clone()
+        }
+    }
+
     /// Whether it can run, as one that is only [declared](Self::declared) cannot.
     pub fn has_code(&self) -> bool {
         self.call.is_some()

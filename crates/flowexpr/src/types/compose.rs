@@ -12,6 +12,10 @@ impl Type {
         Composer::new().finish(ANY)
     }
 
+    pub(crate) fn is_json(&self) -> bool {
+        self.root == ANY
+    }
+
     /// A list of `element`.
     pub fn list_of(element: Self) -> Self {
         let mut composer = Composer::new();

@@ -34,7 +34,7 @@ pub fn dry_run(arguments: &Arguments) -> Result<Data, Error> {
     );
     let (dialect, mut profile) =
         with_file(arguments, |_, dialect, profile| Ok((dialect, profile)))?;
-    profile.filters.extend(filters(&arguments.copy(7)?)?);
+    profile.add_filters(filters(&arguments.copy(7)?)?);
     let mut reply = Reply::default();
     let scenario = Scenario::parse(&written, Format::Yaml)
         .map_err(|misfit| reply.misfit(misfit))
