@@ -108,8 +108,8 @@ impl Filter {
     #[doc(hidden)]
     #[must_use]
     pub fn or_typed_as(self, declared: &Self) -> Self {
-        let mut types = self.args.iter().chain([&self.input, &self.returns]);
-        if !types.all(Type::is_json) {
+        if !(self.input.is_json() && self.returns.is_json() && self.args.iter().all(Type::is_json))
+        {
             return self;
         }
         Self {
