@@ -31,12 +31,22 @@ impl Program {
         for (_, declared) in compiled.types.iter().flat_map(|types| types.iter()) {
             counter.add_type(declared);
         }
-        // The figure must not grow with use, so it counts the optimized copy of the tree from the start.
-        for expr in compiled.optimized().walk() {
+        // The figure must not grow with use, so constants that may be large are folded now.
+        let tree = if compiled.root.walk().any(may_fold_to_large_value) {
+            compiled.optimized()
+        } else {
+            &compiled.root
+        };
+        for expr in tree.walk() {
             counter.add_node(expr);
         }
         counter.bytes
     }
+}
+
+/// Only a call can give a constant that is larger than its source, and a call on a path is never constant.
+fn may_fold_to_large_value(expr: &Expr) -> bool {
+    matches!(&expr.op, Op::Chain(chain) if !matches!(chain.first.op, Op::Path(_)))
 }
 
 /// A running total of the bytes that a program holds.

@@ -238,6 +238,12 @@ fn memory_usage_counts_patterns_wherever_they_are() {
 }
 
 #[test]
+fn memory_usage_counts_a_folded_constant_before_the_first_run() {
+    let usage = |source: &str| flow().expression(source).unwrap().memory_usage();
+    assert!(usage("[a, 100 | range]") > usage("[a, b | range]") + 1_000);
+}
+
+#[test]
 fn a_host_can_interrupt_a_long_evaluation() {
     thread_local! {
         static CHECKS_LEFT: std::cell::Cell<u64> = const { std::cell::Cell::new(u64::MAX) };
