@@ -2,12 +2,12 @@
 
 use smallvec::SmallVec;
 
-use super::JsonParser;
-use super::scan::{self, ScanError};
+use super::scan::ScanError;
+use super::{Guide, JsonParser};
 use crate::value::case::FEW_SEARCHED;
 use crate::value::{MapBuilder, Projection, Value};
 
-impl<'a> JsonParser<'a> {
+impl<'a, G: Guide> JsonParser<'a, G> {
     /// Reads the wanted members of an object, each in every spelling that it has.
     ///
     /// A search in a large map is paid for by its size. So such a map keeps its other keys too, with null for a value,
@@ -23,30 +23,23 @@ impl<'a> JsonParser<'a> {
         let bytes = self.text.as_bytes();
         let mut entries = MapBuilder::new(projection.keys.len(), self.arena);
         let (mut skipped, mut count) = (SmallVec::<[&str; FEW_SEARCHED]>::new(), 0);
-        let (mut at, mut more) = scan::open(bytes, open, b'}', levels_left)?;
-        while more {
-            let member = scan::key(bytes, at)?;
-            let mut key = &self.text[member.key];
-            if member.escaped {
-                key = super::unescaped(key, self.arena);
-            }
-            at = match wanted(projection, key) {
-                Some(inner) => {
-                    self.value(member.value, inner, levels_left - 1, entries.entry(key))?
-                }
-                None => {
+        let end = self
+            .guide
+            .members(bytes, open, None, levels_left, |member| {
+                let key = self.string(member.key, member.escaped);
+                count += 1;
+                let Some(inner) = wanted(projection, key) else {
                     skipped.push(key);
-                    scan::value(bytes, member.value, levels_left - 1)?
-                }
-            };
-            (at, more) = scan::separator(bytes, at, b'}')?;
-            count += 1;
-        }
+                    return Ok(None);
+                };
+                self.value(member.value, inner, levels_left - 1, entries.entry(key))
+                    .map(Some)
+            })?;
         if count > FEW_SEARCHED {
             skipped.iter().for_each(|key| _ = entries.place(key));
         }
         *out = Value::Map(entries.finish());
-        Ok(at)
+        Ok(end)
     }
 }
 

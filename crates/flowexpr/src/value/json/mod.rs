@@ -1,15 +1,20 @@
 //! The JSON parser, which validates all of a text in one pass but builds only the parts that a program reads.
 //!
 //! When a condition reads three values out of a record, nearly all the work is skipping the rest, and general parsers
-//! skip at only about 1 GB/s. So `scan` finds where values end without building them, and this file builds.
+//! skip at only about 1 GB/s. So `scan` finds where values end without building them, and this file builds. Where the
+//! processor allows, an `outline` of the text saves most of the skipping.
 
 mod any_case;
+#[cfg(target_arch = "x86_64")]
+mod outline;
 mod pack;
 mod scan;
 
+use std::ops::Range;
+
 use bumpalo::Bump;
 pub(super) use pack::pack;
-use scan::{Cause, ScanError};
+use scan::{Cause, Member, ScanError};
 pub(crate) use scan::{HUGE_NUMBER, plain_prefix};
 
 use super::{BigInt, ListBuilder, Map, MapBuilder, Projection, Value, same_text};
@@ -30,15 +35,14 @@ pub(crate) fn read<'a>(
     arena: &'a Bump,
 ) -> Result<Value<'a>, Error> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    read_with(
-        &JsonParser {
-            text,
-            arena,
-            is_value: false,
-        },
-        projection,
-        limits,
-    )
+    #[cfg(target_arch = "x86_64")]
+    if outline::suits(text, projection) {
+        let mut value = Value::Null;
+        if outline::read(text, projection, limits.depth, arena, &mut value).is_some() {
+            return Ok(value);
+        }
+    }
+    read_with(&JsonParser::new(text, arena, Scanner), projection, limits)
 }
 
 /// Reads all of a string that a program has as a value, so that the keys in it count as computed.
@@ -49,9 +53,8 @@ pub(crate) fn read_value<'a>(
 ) -> Result<Value<'a>, Error> {
     read_with(
         &JsonParser {
-            text,
-            arena,
             is_value: true,
+            ..JsonParser::new(text, arena, Scanner)
         },
         Projection::whole(),
         limits,
@@ -61,7 +64,7 @@ pub(crate) fn read_value<'a>(
 /// Reads the one value that must make up the whole text.
 #[inline(always)]
 fn read_with<'a>(
-    parser: &JsonParser<'a>,
+    parser: &JsonParser<'a, Scanner>,
     projection: &Projection,
     limits: &Limits,
 ) -> Result<Value<'a>, Error> {
@@ -85,17 +88,72 @@ pub(crate) fn utf8(bytes: &[u8]) -> Result<&str, Error> {
     })
 }
 
-struct JsonParser<'a> {
+/// A way to find the members of a text's objects, which it is asked for in the order of the text.
+trait Guide: Copy {
+    /// Calls `visit` for the members of the object at `open`, and returns the position after it. It may pass over those
+    /// whose keys are not in `wanted`. If `visit` has read a member's value, it returns the position after that.
+    fn members(
+        self,
+        bytes: &[u8],
+        open: usize,
+        wanted: Option<&Projection>,
+        levels_left: usize,
+        visit: impl FnMut(Member) -> Result<Option<usize>, ScanError>,
+    ) -> Result<usize, ScanError>;
+}
+
+/// Finds members by scanning, and validates them on the way.
+#[derive(Clone, Copy)]
+struct Scanner;
+
+impl Guide for Scanner {
+    #[inline(always)]
+    fn members(
+        self,
+        bytes: &[u8],
+        open: usize,
+        _wanted: Option<&Projection>,
+        levels_left: usize,
+        mut visit: impl FnMut(Member) -> Result<Option<usize>, ScanError>,
+    ) -> Result<usize, ScanError> {
+        let (mut at, mut more) = scan::open(bytes, open, b'}', levels_left)?;
+        while more {
+            let member = scan::key(bytes, at)?;
+            let value = member.value;
+            at = match visit(member)? {
+                Some(end) => end,
+                None => scan::value(bytes, value, levels_left - 1)?,
+            };
+            (at, more) = scan::separator(bytes, at, b'}')?;
+        }
+        Ok(at)
+    }
+}
+
+struct JsonParser<'a, G> {
     text: &'a str,
     arena: &'a Bump,
+    guide: G,
     /// Whether the text is a string that a program has computed with, instead of a context. Its keys then count as
     /// computed.
     is_value: bool,
 }
 
+impl<'a, G> JsonParser<'a, G> {
+    #[inline(always)]
+    fn new(text: &'a str, arena: &'a Bump, guide: G) -> Self {
+        Self {
+            text,
+            arena,
+            guide,
+            is_value: false,
+        }
+    }
+}
+
 /// As in `scan`, each method takes a position and returns the one after what it has read. It writes its value straight
 /// into `out`, which saves a copy.
-impl<'a> JsonParser<'a> {
+impl<'a, G: Guide> JsonParser<'a, G> {
     #[inline(always)]
     fn value(
         &self,
@@ -128,12 +186,16 @@ impl<'a> JsonParser<'a> {
         levels_left: usize,
         out: &mut Value<'a>,
     ) -> Result<usize, ScanError> {
+        if first == b'"' {
+            let (end, escaped) = scan::string(self.text.as_bytes(), start + 1)?;
+            *out = Value::Str(self.string(start + 1..end - 1, escaped));
+            return Ok(end);
+        }
         if let (b'[', Some(projection)) = (first, projection.of_element()) {
             return self.array(start, projection, levels_left, out);
         }
         let end = scan::value(self.text.as_bytes(), start, levels_left)?;
         *out = match first {
-            b'"' => Value::Str(unescaped(&self.text[start + 1..end - 1], self.arena)),
             b't' | b'f' => Value::Bool(first == b't'),
             b'n' => Value::Null,
             b'[' => ListBuilder::new(0, self.arena).finish(),
@@ -226,29 +288,35 @@ impl<'a> JsonParser<'a> {
         levels_left: usize,
         mut read: impl FnMut(&'a str, &Projection, usize) -> Result<usize, ScanError>,
     ) -> Result<usize, ScanError> {
-        let bytes = self.text.as_bytes();
-        let (mut at, mut more) = scan::open(bytes, open, b'}', levels_left)?;
-        while more {
-            let member = scan::key(bytes, at)?;
-            let mut wanted = None;
-            if every.is_some() || member.escaped || projection.keys.may_have(member.key.len()) {
-                let key = &self.text[member.key];
-                let key = if member.escaped {
-                    unescaped(key, self.arena)
-                } else {
-                    key
-                };
-                wanted = every
-                    .or_else(|| projection.keys.get(key))
-                    .map(|projection| (key, projection));
-            }
-            at = match wanted {
-                Some((key, projection)) => read(key, projection, member.value)?,
-                None => scan::value(bytes, member.value, levels_left - 1)?,
-            };
-            (at, more) = scan::separator(bytes, at, b'}')?;
+        self.guide.members(
+            self.text.as_bytes(),
+            open,
+            every.is_none().then_some(projection),
+            levels_left,
+            #[inline(always)]
+            |member| {
+                if every.is_none() && !member.escaped && !projection.keys.may_have(member.key.len())
+                {
+                    return Ok(None);
+                }
+                let key = self.string(member.key, member.escaped);
+                match every.or_else(|| projection.keys.get(key)) {
+                    Some(projection) => read(key, projection, member.value).map(Some),
+                    None => Ok(None),
+                }
+            },
+        )
+    }
+
+    /// The text of the string that lies between quotes at `range`.
+    #[inline(always)]
+    fn string(&self, range: Range<usize>, escaped: bool) -> &'a str {
+        let raw = &self.text[range];
+        if escaped {
+            unescaped(raw, self.arena)
+        } else {
+            raw
         }
-        Ok(at)
     }
 }
 

@@ -202,14 +202,8 @@ fn escaped_string(bytes: &[u8], mut at: usize) -> Result<usize, ScanError> {
 }
 
 /// The character that the escape at `at` stands for, and the position after it.
-#[inline]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub(super) fn escape(bytes: &[u8], at: usize) -> Result<(char, usize), ScanError> {
-    let unit = |at: usize| {
-        let digits = bytes.get(at..at + 6)?.strip_prefix(b"\\u")?;
-        digits.iter().try_fold(0, |sum, &digit| {
-            Some(sum << 4 | char::from(digit).to_digit(16)? as u16)
-        })
-    };
     let decoded = match byte(bytes, at + 1) {
         same @ (b'"' | b'\\' | b'/') => same.into(),
         b'n' => '\n',
@@ -218,15 +212,26 @@ pub(super) fn escape(bytes: &[u8], at: usize) -> Result<(char, usize), ScanError
         b'b' => '\u{8}',
         b'f' => '\u{c}',
         _ => {
-            let first = unit(at).ok_or_else(|| ScanError::new(Cause::BadEscape, at))?;
-            let second = std::iter::once_with(|| unit(at + 6)).flatten();
-            return match char::decode_utf16(std::iter::once(first).chain(second)).next() {
-                Some(Ok(decoded)) => Ok((decoded, at + 6 * decoded.len_utf16())),
-                _ => Err(ScanError::new(Cause::LoneSurrogate, at)),
-            };
+            return unicode_escape(bytes, at).map(|decoded| (decoded, at + 6 * decoded.len_utf16()));
         }
     };
     Ok((decoded, at + 2))
+}
+
+/// The character that one `\u` escape stands for, or a pair of them.
+fn unicode_escape(bytes: &[u8], at: usize) -> Result<char, ScanError> {
+    let unit = |at: usize| {
+        let digits = bytes.get(at..at + 6)?.strip_prefix(b"\\u")?;
+        digits.iter().try_fold(0, |sum, &digit| {
+            Some(sum << 4 | char::from(digit).to_digit(16)? as u16)
+        })
+    };
+    let first = unit(at).ok_or_else(|| ScanError::new(Cause::BadEscape, at))?;
+    let second = std::iter::once_with(|| unit(at + 6)).flatten();
+    match char::decode_utf16(std::iter::once(first).chain(second)).next() {
+        Some(Ok(decoded)) => Ok(decoded),
+        _ => Err(ScanError::new(Cause::LoneSurrogate, at)),
+    }
 }
 
 /// Skips one or more digits.
