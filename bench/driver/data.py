@@ -16,13 +16,13 @@ Object = dict[str, object]
 
 
 def write_contexts() -> None:
-    """Write the contexts of W1 to W6."""
+    """Write the contexts that do not rotate."""
     for name, context in contexts(Random(SEED)).items():
         save(FOLDER / name, [compact(context)])
 
 
 def history() -> Path:
-    """The JSON Lines file of W7, written unless it is newer than this module."""
+    """A JSON Lines file of runs, written unless it is newer than this module."""
     path = FOLDER / "history.jsonl"
     if not path.exists() or path.stat().st_mtime < Path(__file__).stat().st_mtime:
         print(f"Writing {path}", file=sys.stderr)

@@ -88,7 +88,7 @@ def rows() -> Iterator[tuple[str, str, Callable[[], Row]]]:
     yield (
         "The pyconveyor dialect",
         "template",
-        partial(beside_pyconveyor, text, "template", WORKLOADS["W3 template"].answer),
+        partial(beside_pyconveyor, text, "template", WORKLOADS["template"].answer),
     )
 
 

@@ -51,7 +51,7 @@ NESTED_GUARD = Workload(
 )
 
 WORKLOADS = {
-    "W1 flat guard": Workload(
+    "flat guard": Workload(
         "booking.json",
         True,
         target=3,
@@ -68,8 +68,8 @@ WORKLOADS = {
         cel=FLAT.replace(" and ", " && ").replace(" or ", " || "),
         function=lambda c: (c["origin"] == "MOW" or c["country"] == "RU") and (c["value"] >= 100 or c["adults"] == 1),
     ),
-    "W2 nested guard": NESTED_GUARD,
-    "W3 template": Workload(
+    "nested guard": NESTED_GUARD,
+    "template": Workload(
         "run.json",
         "Ticket 48213 for ada.lovelace at 0.85",
         target=8,
@@ -81,7 +81,7 @@ WORKLOADS = {
         cel='"Ticket " + string(input.id) + " for " + input.user + " at " + string(input.threshold)',
         function=lambda c: f"Ticket {c['input']['id']} for {c['input']['user']} at {c['input']['threshold']}",
     ),
-    "W4 1,000 objects": Workload(
+    "1,000 objects": Workload(
         "items.json",
         265_376,
         target=3,
@@ -99,6 +99,6 @@ WORKLOADS = {
         cel="sum(items.map(it, it.score > 0.5, it.amount))",
         function=lambda c: sum([it["amount"] for it in c["items"] if it["score"] > 0.5]),
     ),
-    "W5 1 MB context": replace(NESTED_GUARD, context="large-run.json"),
-    "W6 compile and run": replace(NESTED_GUARD, target=3, compiles=True),
+    "1 MB context": replace(NESTED_GUARD, context="large-run.json"),
+    "compile and run": replace(NESTED_GUARD, target=3, compiles=True),
 }

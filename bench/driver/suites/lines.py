@@ -1,11 +1,13 @@
-"""W7: copy the records that match a guard out of 300 MB of JSON Lines, beside DuckDB and jq."""
+"""Copy the records that match a condition out of 300 MB of JSON Lines, beside DuckDB and jq."""
 
 import json
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import duckdb
@@ -13,22 +15,52 @@ import duckdb
 from .. import data, tools
 from ..report import Budget, Comparison, Row, selected
 
-TIME_TABLE = "W7 filter 300 MB of JSON Lines"
-MEMORY_TABLE = "W7 peak memory"
+TIME_TABLE = "Filter 300 MB of JSON Lines"
+MEMORY_TABLE = "Peak memory of filter"
 ROUNDS = 5
 
-FLOW = 'steps.run_a.output.timings.tps / steps.run_b.output.timings.tps > 1.05 and input.backend == "vulkan"'
-JQ = 'select(.steps.run_a.output.timings.tps / .steps.run_b.output.timings.tps > 1.05 and .input.backend == "vulkan")'
-# DuckDB's fastest form: it parses each line once for all three paths, and writes the line as it came.
+
+@dataclass(frozen=True)
+class Condition:
+    """One condition in each language. `sql` reads the values at `paths` as `fields`."""
+
+    name: str
+    flow: str
+    jq: str
+    paths: list[str]
+    sql: str
+
+
+# The engine is tuned on the first. The others are only ever reported.
+CONDITIONS = [
+    Condition(
+        "a quotient and a string",
+        'steps.run_a.output.timings.tps / steps.run_b.output.timings.tps > 1.05 and input.backend == "vulkan"',
+        '.steps.run_a.output.timings.tps / .steps.run_b.output.timings.tps > 1.05 and .input.backend == "vulkan"',
+        ["steps.run_a.output.timings.tps", "steps.run_b.output.timings.tps", "input.backend"],
+        "fields[1]::DOUBLE / fields[2]::DOUBLE > 1.05 AND fields[3] = 'vulkan'",
+    ),
+    Condition(
+        "unseen, a rare number",
+        "steps.build.output.size > 99000000",
+        ".steps.build.output.size > 99000000",
+        ["steps.build.output.size"],
+        "fields[1]::BIGINT > 99000000",
+    ),
+    Condition(
+        "unseen, a prefix or two scores",
+        '(steps.checkout.output.sha | starts_with("a")) or steps.run_a.output.score + steps.run_b.output.score < 0.5',
+        '(.steps.checkout.output.sha | startswith("a")) or .steps.run_a.output.score + .steps.run_b.output.score < 0.5',
+        ["steps.checkout.output.sha", "steps.run_a.output.score", "steps.run_b.output.score"],
+        "starts_with(fields[1], 'a') OR fields[2]::DOUBLE + fields[3]::DOUBLE < 0.5",
+    ),
+]
+
+# DuckDB's fastest form: it parses each line once for all paths, and writes the line as it came.
 SQL = """
 COPY (
-    SELECT json FROM (
-        SELECT json, json_extract_string(
-            json, ['$.steps.run_a.output.timings.tps', '$.steps.run_b.output.timings.tps', '$.input.backend']
-        ) AS fields
-        FROM read_ndjson_objects($source)
-    )
-    WHERE fields[1]::DOUBLE / fields[2]::DOUBLE > 1.05 AND fields[3] = 'vulkan'
+    SELECT json FROM (SELECT json, json_extract_string(json, {paths}) AS fields FROM read_ndjson_objects($source))
+    WHERE {condition}
 ) TO $output (FORMAT csv, HEADER false, QUOTE '', ESCAPE '')
 """
 
@@ -39,27 +71,30 @@ Contender = Callable[[Path], None]
 def run(words: list[str]) -> Iterator[Row]:
     source = data.history()
     flowexpr = tools.flowexpr()
-    for threads, name in [(1, "1 thread"), (2, "2 threads")]:
-        command: list[str | Path] = [flowexpr, "filter", f"--threads={threads}", FLOW, source]
+    for condition, threads in product(CONDITIONS, [1, 2]):
+        name = f"{condition.name}, {threads} thread{'s' * (threads > 1)}"
+        command: list[str | Path] = [flowexpr, "filter", f"--threads={threads}", condition.flow, source]
         if selected(words, TIME_TABLE, name):
-            times = race({"flowexpr": partial(run_command, command), **peers(source, threads)})
-            yield Comparison(TIME_TABLE, name, ours=times.pop("flowexpr"), peers=times, target=2, unit="ms")
+            times = race({"flowexpr": partial(run_command, command), **peers(condition, source, threads)})
+            yield Comparison(TIME_TABLE, name, ours=times.pop("flowexpr"), peers=times, target=4, unit="ms")
         if selected(words, MEMORY_TABLE, name):
             peak = tools.output_of(sys.executable, "-I", "-S", tools.BENCH / "driver/peak_memory.py", *command)
             yield Budget(MEMORY_TABLE, name, int(peak) / 1e6, limit=100, unit="MB")
 
 
-def peers(source: Path, threads: int) -> dict[str, Contender]:
+def peers(condition: Condition, source: Path, threads: int) -> dict[str, Contender]:
     # DuckDB runs in this process on an open connection, so it alone does not pay for starting.
     connection = duckdb.connect(config={"threads": threads})
+    query = SQL.format(paths=[f"$.{path}" for path in condition.paths], condition=condition.sql)
 
     def copy(output: Path) -> None:
-        connection.execute(SQL, {"source": str(source), "output": str(output)})
+        connection.execute(query, {"source": str(source), "output": str(output)})
 
     contenders: dict[str, Contender] = {f"DuckDB {duckdb.__version__}": copy}
     if threads == 1:
         jq = tools.jq()
-        contenders[tools.output_of(jq, "--version").strip()] = partial(run_command, [jq, "-c", JQ, source])
+        command: list[str | Path] = [jq, "-c", f"select({condition.jq})", source]
+        contenders[tools.output_of(jq, "--version").strip()] = partial(run_command, command)
     return contenders
 
 
