@@ -1,6 +1,9 @@
 //! The parsing of a filter call: `| name(arguments)`.
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock};
+
+use foldhash::fast::FixedState;
 
 use super::habits::filter_called;
 use super::parser::Parser;
@@ -15,7 +18,11 @@ use crate::syntax::recovery;
 use crate::value::Name;
 
 pub(super) fn core_filter(name: &str) -> Option<&'static Function> {
-    stdlib::filters().find(|filter| filter.name == name)
+    static BY_NAME: LazyLock<HashMap<&str, &Function, FixedState>> = LazyLock::new(|| {
+        let filters = stdlib::filters();
+        filters.map(|filter| (filter.name, filter)).collect()
+    });
+    BY_NAME.get(name).copied()
 }
 
 /// Suggests the core filter that `name` may mean: the one that other languages call so, or one that is spelled alike.
