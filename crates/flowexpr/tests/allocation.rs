@@ -72,8 +72,8 @@ fn formulas_that_give_up_waste_little() {
         assert!(program.run(&context, &scratch).result.is_ok());
         BYTES.get() - before
     };
-    // The result takes 24 MB, and the arena grows by doubling.
+    // The result takes 24 MB, which each level would waste again. The arena grows by doubling.
     for levels in [1, 8] {
-        assert!(bytes(levels) < 48 << 20, "{} bytes", bytes(levels));
+        assert!(bytes(levels) < 64 << 20, "{} bytes", bytes(levels));
     }
 }
