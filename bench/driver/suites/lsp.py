@@ -19,6 +19,7 @@ LIMIT = 20
 # What the last line that has it is cut short after. The steps before it are then offered, or a cell's ports.
 LEADS = {"flow": "{{ steps.", "lemonade": "Beat ${", "algal": '["add", ["get", "', "lwir": "{{ steps."}
 LEADS |= {"flow_needs": "{{ steps.", "pyconveyor": "{{ steps.", "host": "{{ steps."}
+LEADS |= {"github": "if: steps.", "github_needs": "if: needs."}
 PROFILE = """[[formats]]
 files = ["host.yaml"]
 conditions = ["steps[*].when"]
@@ -47,7 +48,7 @@ def workflow(write: Callable[[int], str], extension: str) -> str:
     """At least `LINES` lines. JSON has a line for each key of a step, which is denser than a formatter leaves it."""
 
     def text(steps: int) -> str:
-        return write(steps) if extension == "yaml" else laid_out(json.loads(write(steps)), 3)
+        return laid_out(json.loads(write(steps)), 3) if extension == "json" else write(steps)
 
     return next(each for each in map(text, range(100, LINES, 5)) if each.count("\n") >= LINES)
 

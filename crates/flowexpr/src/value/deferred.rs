@@ -125,11 +125,17 @@ pub(crate) struct DeferredMerge<'a> {
 impl<'a> DeferredMerge<'a> {
     /// Defers the merge if the host could do it in bulk, which takes maps that have only what they list.
     pub fn of(sources: [Map<'a>; 2], arena: &'a Bump) -> Option<Map<'a>> {
-        let is_bulk = FAVOURS_SPEED
-            && sources.iter().any(|map| map.host().is_some())
-            && sources
-                .iter()
-                .all(|map| map.host().is_none_or(HostMap::is_bulk));
+        // A folded constant is stored data, which the exporter copies as it does a map that the program has built.
+        let is_engines = |map: &Map<'_>| map.host().is_none_or(|host| host.stored().is_some());
+        let is_fit = |map: &Map<'_>| match map.host() {
+            Some(host) if is_engines(map) => {
+                host.unlisted().is_empty() && host.aliases().is_empty()
+            }
+            Some(host) => host.is_bulk(),
+            None => true,
+        };
+        let is_bulk =
+            FAVOURS_SPEED && !sources.iter().all(is_engines) && sources.iter().all(is_fit);
         is_bulk.then(|| {
             Map::new(arena.alloc(Self {
                 sources,

@@ -212,7 +212,8 @@ pub(super) fn escape(bytes: &[u8], at: usize) -> Result<(char, usize), ScanError
         b'b' => '\u{8}',
         b'f' => '\u{c}',
         _ => {
-            return unicode_escape(bytes, at).map(|decoded| (decoded, at + 6 * decoded.len_utf16()));
+            return unicode_escape(bytes, at)
+                .map(|decoded| (decoded, at + 6 * decoded.len_utf16()));
         }
     };
     Ok((decoded, at + 2))
