@@ -9,6 +9,7 @@ use std::ops::Range;
 use flowexpr::{Completion, Data, Symbol, SymbolKind};
 
 use super::draft::{Draft, line_around};
+use super::unclosed::Unclosed;
 use crate::document::text::without_bom;
 use crate::document::write::yaml_key;
 use crate::document::{Document, Node, YamlVersion};
@@ -51,6 +52,11 @@ impl<'t> KeyPlace<'t> {
             || lead.trim_end().ends_with(['{', ',']) && !lead.trim_end().ends_with("{{");
         // A dash alone is about to start an item of a list.
         if !starts_entry || is_list_mark(&text[span.clone()]) {
+            return None;
+        }
+        // To learn from the parser that a string or a list has no keys would take many tries.
+        let open = Unclosed::after(lead);
+        if open.quote.is_some() || open.brackets.last() == Some(&']') {
             return None;
         }
         let mut others = (text[start_of_body..span.start].chars())
