@@ -1,9 +1,6 @@
 //! The parsing of a filter call: `| name(arguments)`.
 
-use std::collections::HashMap;
-use std::sync::{Arc, LazyLock};
-
-use foldhash::fast::FixedState;
+use std::sync::Arc;
 
 use super::habits::filter_called;
 use super::parser::Parser;
@@ -18,11 +15,7 @@ use crate::syntax::recovery;
 use crate::value::Name;
 
 pub(super) fn core_filter(name: &str) -> Option<&'static Function> {
-    static BY_NAME: LazyLock<HashMap<&str, &Function, FixedState>> = LazyLock::new(|| {
-        let filters = stdlib::filters();
-        filters.map(|filter| (filter.name, filter)).collect()
-    });
-    BY_NAME.get(name).copied()
+    stdlib::filters().find(|filter| filter.name == name)
 }
 
 /// Suggests the core filter that `name` may mean: the one that other languages call so, or one that is spelled alike.
