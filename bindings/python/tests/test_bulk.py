@@ -45,7 +45,7 @@ SOURCES = [
 ]
 
 
-def outcome(program: flowexpr.Program, context: Any, fuel: int | None = None) -> tuple[str, int | None]:
+def outcome(program: flowexpr.Program, context: Any, fuel: int | None = None) -> tuple[str | None, int | None]:
     try:
         value, burned = program.run(context, fuel)
     except flowexpr.Error as error:
