@@ -47,7 +47,8 @@ export const UNREAD = Symbol();
 export function read(object: object, key: string | number): unknown {
   const values = recalled.get(object)?.get(key);
   if (!values?.length) return (object as Record<string, unknown>)[key];
-  const value = values.pop();
+  // The last value stays, because the module reads again after a shortcut of its own has given up.
+  const value = values.length > 1 ? values.pop() : values[0];
   if (value instanceof Thrown) throw value.cause;
   return value;
 }

@@ -167,7 +167,9 @@ test("a getter is not run again after generated code has given up", () => {
       const outcome = watching(() => outcomeOf(() => program.eval(context)));
       return { counts, error: outcome.error, gaveUp: seen.calls > calls && seen.answers === answers };
     });
-    assert.deepEqual(warm, { ...cold, gaveUp: true }, source);
+    assert.deepEqual([warm.error, warm.gaveUp], [cold.error, true], source);
+    assert.deepEqual(Object.keys(warm.counts).sort(), Object.keys(cold.counts).sort(), source);
+    for (const [path, count] of Object.entries(warm.counts)) assert(count <= cold.counts[path], `${source}: ${path}`);
   }
 });
 
