@@ -167,9 +167,10 @@ test("a getter is not run again after generated code has given up", () => {
       const outcome = watching(() => outcomeOf(() => program.eval(context)));
       return { counts, error: outcome.error, gaveUp: seen.calls > calls && seen.answers === answers };
     });
-    assert.deepEqual([warm.error, warm.gaveUp], [cold.error, true], source);
-    assert.deepEqual(Object.keys(warm.counts).sort(), Object.keys(cold.counts).sort(), source);
-    for (const [path, count] of Object.entries(warm.counts)) assert(count <= cold.counts[path], `${source}: ${path}`);
+    // To suggest a name for a missing root, the module goes through the roots that the source does not name.
+    const isNamed = (path) => source.includes(path.split("/")[1]);
+    const counts = Object.entries(cold.counts).map(([path, count]) => [path, isNamed(path) ? 1 : count]);
+    assert.deepEqual(warm, { ...cold, counts: Object.fromEntries(counts), gaveUp: true }, source);
   }
 });
 
