@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import flowexpr
+import pydantic
 import pytest
 
 
@@ -204,3 +205,16 @@ def test_a_plain_callable_takes_the_signature_of_the_profile(tmp_path: Path) -> 
 
     assert start(lambda number: f"db{number}").take_ready()[0].params == {"file": "db3.sql"}
     assert (start(lambda number: number).error or {})["code"] == "type"
+
+
+def test_the_error_of_a_filter_does_not_show_an_unlisted_field() -> None:
+    class User(pydantic.BaseModel):
+        pin: str = pydantic.Field(exclude=True)
+
+    def owner(pin: str) -> str:
+        raise flowexpr.MissingError(f"nobody has {pin}")
+
+    step = {"id": "ask", "to": "{{ inputs.xs[0].pin | acme.owner }}"}
+    run = workflow(step, functions={"acme.owner": owner}).start({"xs": [User(pin="1815")]})
+    assert (run.error or {})["code"] == "missing"
+    assert "1815" not in json.dumps([run.error, run.report()])

@@ -393,7 +393,12 @@ impl Recorder {
                 .result
                 .and_then(|value| finish(program, value, &mut records));
             finished.map_err(|error| {
-                Fault::at(&field.path, &program.masked_error(&error, &self.secrets))
+                let masked = if records.secrecy.has_unlisted {
+                    program.masked_error_beside_unlisted(&error, &self.secrets)
+                } else {
+                    program.masked_error(&error, &self.secrets)
+                };
+                Fault::at(&field.path, &masked)
             })
         })
     }

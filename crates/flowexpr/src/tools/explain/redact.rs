@@ -46,6 +46,17 @@ impl Program {
             censor(root, error, |link| taints.get(link.id) != Taint::Clear)
         }
     }
+
+    /// As [`masked_error`](Self::masked_error), for a context that may have unlisted members. Only the data tells which
+    /// those are, so any filter of the host's may have been given one.
+    #[doc(hidden)]
+    pub fn masked_error_beside_unlisted(&self, error: &Error, secrets: &Secrets) -> Error {
+        if self.calls_host() {
+            censor(&self.compiled().root, error, |_| true)
+        } else {
+            self.masked_error(error, secrets)
+        }
+    }
 }
 
 /// Replaces the parts of `result`, the value of `expr`, that are tainted.
